@@ -1,0 +1,1 @@
+"""Decide which video upscaler to ship, and defend the numbers."""

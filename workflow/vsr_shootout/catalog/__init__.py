@@ -1,0 +1,1 @@
+"""Facts about metrics and weights, as data. Importing them loads no heavy library."""

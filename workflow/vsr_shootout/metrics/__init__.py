@@ -1,0 +1,1 @@
+"""The metrics: one driver each behind `contract`, run by `engine`."""

@@ -1,0 +1,1 @@
+"""The upscalers: one adapter each behind `contract`, run by `run`."""
