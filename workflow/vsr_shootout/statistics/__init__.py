@@ -1,0 +1,1 @@
+"""From a dataset's cells to its tables: means, paired differences, verdicts and costs."""
