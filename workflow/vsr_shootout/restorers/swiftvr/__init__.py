@@ -1,0 +1,13 @@
+"""SwiftVR: one-step diffusion restoration, run from the user's checkout."""
+
+from pathlib import Path
+from typing import Any
+
+from vsr_shootout import checkouts, loading
+from vsr_shootout.restorers.contract import Restorer
+
+
+def load(options: dict[str, Any], scale: int) -> Restorer:
+    """The variants' modules import upstream's package, so they can be imported only from here on."""
+    checkouts.make_importable(Path(options["repo"]))
+    return loading.load(f"{__name__}.{options['variant']}:SwiftVR")(options, scale)
