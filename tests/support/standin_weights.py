@@ -49,12 +49,14 @@ def _random_tensor(name, key, shape):
     if name.startswith(("lpips", "dists")):
         return noise.abs() * 0.1
     if key in ("logit_scale", "head.bias", "fc_score.3.bias"):  # keeps scores well away from 0
-        return torch.full(shape, 4.0)
+        return torch.full(shape, 4.0 if key == "logit_scale" else 1.0)
     if len(shape) == 1:
         centre = 0.3 if key.endswith("bn3.weight") else float(key.endswith(("weight", "running_var")))
         noise = centre + 0.1 * noise
     else:
         gain = 2 if name in ("alexnet", "vgg16") or key.startswith("visual.layer") else 1
+        if name == "maniqa" and key.endswith(("attn.proj.weight", "fc2.weight", "c_v.weight", "c_q.weight")):
+            gain = 0.1  # else its softmax over channels is so sharp that rounding decides the score
         noise *= (gain / prod(shape[1:])) ** 0.5
     return noise.half().float() if name == "clip_rn50" else noise  # pyiqa rounds CLIP's weights to float16
 

@@ -10,7 +10,7 @@ from torch.nn import functional
 from vsr_shootout.metrics import backbones
 from vsr_shootout.metrics.contract import Setup, unit_range
 from vsr_shootout.metrics.layers import Checkpoint, Standardise
-from vsr_shootout.metrics.precision import Precision
+from vsr_shootout.metrics.precision import choose_precision
 
 _WIDTHS = (3, 64, 128, 256, 512, 512)  # the frame itself, then the five stages
 _STABILISER = 1e-6
@@ -24,13 +24,13 @@ class Stage(NamedTuple):
 
 class Dists:
     def __init__(self, setup: Setup) -> None:
-        self._arithmetic = Precision.choose(setup, on_gpu="tf32")
-        self.precision = self._arithmetic.name
+        self._arithmetic = choose_precision(setup, on_gpu="tf32")
+        self.precision = self._arithmetic.description
         self.batch_pixels = 2**16 if setup.device.type == "cpu" else 2**21
         self._standardise = Standardise((0.485, 0.456, 0.406), (0.229, 0.224, 0.225), setup.device)
         taps = torch.tensor([0.25, 0.5, 0.25], device=setup.device)
         self._hann_window = torch.outer(taps, taps).repeat(max(_WIDTHS), 1, 1, 1)
-        self._stages = backbones.vgg16(Checkpoint(setup, "vgg16", self._arithmetic.dtype), self._l2_pool)
+        self._stages = backbones.vgg16(Checkpoint(setup, "vgg16", self._arithmetic), self._l2_pool)
         learned = Checkpoint(setup, "dists")
         weights = torch.stack([learned["alpha"].flatten(), learned["beta"].flatten()])
         self._weights = (weights / weights.sum()).split(_WIDTHS, dim=1)

@@ -10,7 +10,7 @@ from vsr_shootout.errors import ShootoutError
 from vsr_shootout.metrics import backbones
 from vsr_shootout.metrics.contract import Setup
 from vsr_shootout.metrics.layers import Checkpoint, Standardise, undefined
-from vsr_shootout.metrics.precision import Precision
+from vsr_shootout.metrics.precision import choose_precision
 
 _SMALLEST_SIDE = {"alex": 31, "vgg": 16}
 # LPIPS states these for images in -1..1.
@@ -22,16 +22,16 @@ class Lpips:
         net = setup.options.get("net", "alex")
         if net not in _SMALLEST_SIDE:
             raise ShootoutError(f"LPIPS has no net '{net}'. Use 'alex' or 'vgg'.")
-        self._arithmetic = Precision.choose(setup, on_gpu="tf32")
-        self.precision = self._arithmetic.name
+        self._arithmetic = choose_precision(setup, on_gpu="tf32")
+        self.precision = self._arithmetic.description
         self.batch_pixels = 2**17 if setup.device.type == "cpu" else {"alex": 2**23, "vgg": 2**21}[net]
         self._smallest_side = _SMALLEST_SIDE[net]
         self._standardise = Standardise([(1 + x) / 2 for x in _SHIFT], [x / 2 for x in _SCALE], setup.device)
         if net == "alex":
-            self._stages = backbones.alexnet(Checkpoint(setup, "alexnet", self._arithmetic.dtype))
+            self._stages = backbones.alexnet(Checkpoint(setup, "alexnet", self._arithmetic))
         else:
             pool = partial(functional.max_pool2d, kernel_size=2)
-            self._stages = backbones.vgg16(Checkpoint(setup, "vgg16", self._arithmetic.dtype), pool)
+            self._stages = backbones.vgg16(Checkpoint(setup, "vgg16", self._arithmetic), pool)
         heads = Checkpoint(setup, f"lpips_{net}")
         self._heads = [heads[f"lin{stage}.model.1.weight"].flatten() for stage in range(5)]
 

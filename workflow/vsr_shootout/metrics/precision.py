@@ -3,49 +3,60 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 
 from vsr_shootout.errors import ShootoutError
 from vsr_shootout.metrics.contract import Setup
 
-_CHOICES = ("float32", "tf32", "float16")
-
 
 @dataclass(frozen=True)
 class Precision:
-    name: str
-
-    @classmethod
-    def choose(cls, setup: Setup, on_gpu: str) -> "Precision":
-        """The option `precision`, or else the metric's default. A CPU always uses float32."""
-        name = setup.options.get("precision", on_gpu)
-        if name not in _CHOICES:
-            raise ShootoutError(f"The option precision is '{name}'. Use one of: {', '.join(_CHOICES)}.")
-        return cls(name if setup.device.type == "cuda" else "float32")
-
-    @property
-    def dtype(self) -> torch.dtype:
-        return torch.float16 if self.name == "float16" else torch.float32
+    description: str
+    dtype: torch.dtype = torch.float32  # of convolutions and matrix products; sums and norms are always float32
+    convolutions: str = "ieee"  # torch's fp32_precision
+    products: str = "ieee"
+    split_products: bool = False  # see `layers.split`
 
     @contextmanager
     def applied(self) -> Iterator[None]:
         """Settle every switch that changes a score, whatever other code in this process has set, and put it back."""
-        cudnn, matmul = torch.backends.cudnn, torch.backends.cuda.matmul
-        tf32 = self.name == "tf32"
-        # cuDNN's benchmark mode picks kernels by their timing, so scores would differ from run to run.
+        backends: Any = torch.backends
         settings = [
-            (cudnn, "benchmark", False),
-            (cudnn, "deterministic", True),
-            (cudnn, "allow_tf32", tf32),
-            (matmul, "allow_tf32", tf32),
-            (matmul, "allow_fp16_reduced_precision_reduction", False),
+            # The benchmark mode picks kernels by their timing, so scores would differ from run to run.
+            (backends.cudnn, "benchmark", False),
+            (backends.cudnn, "deterministic", True),
+            (backends.cudnn.conv, "fp32_precision", self.convolutions),
+            (backends.cuda.matmul, "fp32_precision", self.products),
+            (backends.cuda.matmul, "allow_fp16_reduced_precision_reduction", False),
+            (backends.mkldnn.conv, "fp32_precision", "ieee"),
+            (backends.mkldnn.matmul, "fp32_precision", "ieee"),
         ]
-        changed = [(owner, key, getattr(owner, key), new) for owner, key, new in settings if getattr(owner, key) != new]
+        before = [(owner, key, getattr(owner, key)) for owner, key, _ in settings]
         try:
-            for owner, key, _, new in changed:
-                setattr(owner, key, new)
+            for setting in settings:
+                setattr(*setting)
             yield
         finally:
-            for owner, key, old, _ in changed:
-                setattr(owner, key, old)
+            for setting in before:
+                setattr(*setting)
+
+
+FLOAT32 = Precision("float32")
+PRECISIONS = {
+    "float32": FLOAT32,
+    "split": Precision("TF32 convolutions, split bfloat16 products", convolutions="tf32", split_products=True),
+    "tf32": Precision("TF32", convolutions="tf32", products="tf32"),
+    "float16": Precision("float16 convolutions and products", torch.float16),
+}
+
+
+def choose_precision(setup: Setup, on_gpu: str) -> Precision:
+    """The option `precision`, or else the metric's default. CPUs, and GPUs from before TF32, use float32."""
+    name = setup.options.get("precision", on_gpu)
+    if name not in PRECISIONS:
+        raise ShootoutError(f"The option precision is '{name}'. Use one of: {', '.join(PRECISIONS)}.")
+    if setup.device.type == "cuda" and torch.cuda.get_device_capability(setup.device) >= (8, 0):
+        return PRECISIONS[name]
+    return FLOAT32
