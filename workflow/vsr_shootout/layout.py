@@ -72,6 +72,9 @@ class DatasetLayout:
     def manifest(self) -> Path:
         return self.root / "manifest.json"
 
+    def shard_manifest(self, shard: str) -> Path:
+        return self.root / "shards" / f"{shard}.json"
+
     @property
     def issues(self) -> Path:
         return self.root / "issues.csv"
@@ -98,6 +101,20 @@ class Layout:
 
     def log(self, step: str) -> Path:
         return self.root / "_logs" / f"{step}.log"
+
+    def cluster_job(self, target: str, name: str) -> Path:
+        """Marks a cluster job as ended."""
+        return self.root / "_cluster" / target / f"{name}.done"
+
+    def lock(self, name: str = "run") -> Path:
+        return self.root / f".{name}.lock"
+
+    def timeline(self, name: str = "run") -> Path:
+        return self.root / "_logs" / f"{name}.timeline.jsonl"
+
+    @property
+    def challenge(self) -> Path:
+        return self.root / "challenge.json"
 
     @property
     def site(self) -> Path:

@@ -12,7 +12,12 @@ from pathlib import Path
 
 def new_mark() -> str:
     """The name of a variable to set in the environment of a family's first process."""
-    return f"VSR_SHOOTOUT_FAMILY_{uuid.uuid4().hex}"
+    return mark_for(uuid.uuid4().hex)
+
+
+def mark_for(name: str) -> str:
+    """A mark that another process can work out again."""
+    return f"VSR_SHOOTOUT_FAMILY_{uuid.uuid5(uuid.NAMESPACE_URL, name).hex}"
 
 
 def kill_marked(mark: str) -> None:

@@ -1,0 +1,22 @@
+rule weights:
+    """Find or fetch one weight file, check it, and note its hash."""
+    input:
+        session.inputs(results.weights("{name}")),
+    output:
+        results.weights("{name}"),
+    threads: 0
+    priority: 3
+    run:
+        session.run(rule, output)
+
+
+rule prepare:
+    """Align the ground truth and make the one shared LQ, or read a source clip."""
+    input:
+        session.inputs(dataset.prepared("{clip}")),
+    output:
+        dataset.prepared("{clip}"),
+    threads: 0
+    priority: 2
+    run:
+        session.run(rule, output)

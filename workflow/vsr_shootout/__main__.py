@@ -1,0 +1,3 @@
+from vsr_shootout.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `vsr-shootout` command. Commands import what they need when they run, so that `--help` is quick."""

@@ -1,0 +1,1 @@
+"""A study as steps: what each reads and writes, and whether its stored record still holds."""

@@ -1,0 +1,1 @@
+"""Between Snakemake and the plan: what the Snakefile and the rules call."""
