@@ -13,6 +13,8 @@ MAX_STUDY_BYTES = 1 << 20
 class LimitError(ShootoutError):
     """Input beyond a stated limit."""
 
+    code = "over_limit"
+
 
 def check_frame_size(path: Path, height: int, width: int) -> None:
     if height * width > MAX_FRAME_PIXELS:
@@ -30,7 +32,7 @@ def check_frame_count(path: Path, frames: int) -> None:
 def check_clip_count(path: Path, clips: int) -> None:
     if clips > MAX_CLIPS_PER_DATASET:
         raise LimitError(
-            f"{path} holds {clips:,} clips, above the limit of {MAX_CLIPS_PER_DATASET:,}. Split it into several datasets."
+            f"{path} holds {clips:,} clips, above the limit of {MAX_CLIPS_PER_DATASET:,}. Split it into datasets."
         )
 
 

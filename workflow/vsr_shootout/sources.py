@@ -73,7 +73,9 @@ def find_clips(folder: Path) -> dict[str, list[Path]]:
 def find_output(path: Path) -> list[Path]:
     """The footage called `path`: a folder, a video, or that name plus a video suffix. Several are a clash."""
     beside = sorted(name for name in listing(path.parent).videos if path.name in (name, name.rpartition(".")[0]))
-    return ([unwrap(path)] if path.is_dir() else []) + [path.parent / name for name in beside]
+    # A link is returned as itself, so that clearing away an old output cannot reach into the folder behind it.
+    folders = [path if path.is_symlink() else unwrap(path)] if path.is_dir() else []
+    return folders + [path.parent / name for name in beside]
 
 
 def footage_files(path: Path) -> list[Path]:

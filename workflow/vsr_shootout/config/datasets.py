@@ -7,6 +7,17 @@ from pydantic import Field
 from vsr_shootout.config.base import Model, StudyPath
 
 
+class Crop(Model):
+    """In the clip's own pixels: those of the ground truth, or of the source."""
+
+    top: int = Field(0, ge=0)
+    bottom: int = Field(0, ge=0)
+    left: int = Field(0, ge=0)
+    right: int = Field(0, ge=0)
+    multiple: int = Field(1, ge=1)
+    """After the margins, cut rows at the bottom and columns at the right until both sides are a multiple of this."""
+
+
 class BaseDataset(Model):
     path: StudyPath
     """Each video file or folder of frames under it is one clip."""
@@ -18,6 +29,10 @@ class BaseDataset(Model):
     """Names of clips to leave out."""
     max_lost_frames: int = Field(8, ge=0)
     """An output that lacks more frames than this at its tail is fatal."""
+    crop: Crop | None = None
+    """What to cut from every clip, for every method. For outputs that come with rows or columns missing."""
+    fps: float | None = Field(None, gt=0, le=1000)
+    """The frame rate of clips that are folders of frames. Default: 25. A video keeps its own."""
 
 
 class LowQuality(Model):
@@ -27,7 +42,7 @@ class LowQuality(Model):
 class GroundTruth(BaseDataset):
     kind: Literal["ground_truth"]
     align: int | None = Field(None, ge=1)
-    """Centre-crop the ground truth to a multiple of this. Default: twice the scale, the least that the LQ needs."""
+    """Centre-crop the ground truth to a multiple of this, and of twice the scale where an LQ is made."""
     lq: LowQuality | None = LowQuality()
     """The shared input's encode. `null` makes none, for a study of precomputed outputs."""
 

@@ -37,6 +37,7 @@ def to_pixels(frame: av.VideoFrame, threads: int = 1) -> np.ndarray:
     """`frame` as uint8 [H, W, 3], or [H, W, 4] if it can be transparent. Its matrix and range tags are obeyed."""
     source = frame.format
     has_alpha = source.has_palette or any(component.is_alpha for component in source.components)
+    pixels: np.ndarray
     if depth(source) > 8 and not is_yuv(source):
         # swscale would drop the low bits, or dither.
         deep = _convert(frame, "rgba64le" if has_alpha else "rgb48le", threads).to_ndarray()

@@ -48,7 +48,7 @@ def open_video(path: Path, threads: int = 1) -> Iterator[av.VideoStream]:
 def video_frames(path: Path, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
     """Every frame once, in display order. Timestamps play no part, so none is ever doubled or dropped."""
     count = 0
-    for packet in stream.container.demux(stream):  # type: ignore[union-attr]
+    for packet in stream.container.demux(stream):  # type: ignore[attr-defined]
         for frame in packet.decode():
             if frame.is_corrupt:
                 raise FootageError("undecodable", f"{path} is damaged at frame {count}. {_REMEDY}")
@@ -92,7 +92,7 @@ def displayed(path: Path, frame: av.VideoFrame, threads: int = 1) -> np.ndarray:
 
 def _turned(pixels: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
     # `frame.side_data` would tie the frame into a reference cycle, and so keep it until the next collection.
-    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
         return pixels
     # The pixel (x, y) is shown at (a x + c y, b x + d y).

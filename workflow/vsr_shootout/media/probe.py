@@ -48,7 +48,7 @@ def probe(path: Path) -> MediaInfo:
         codec = stream.codec_context.codec.canonical_name
         fps = float(stream.guessed_rate or stream.average_rate or 25)
         lossy = codec not in _LOSSLESS_CODECS and not _says_lossless(path)
-        bitrate = stream.bit_rate or stream.container.bit_rate or None  # type: ignore[union-attr]
+        bitrate = stream.bit_rate or stream.container.bit_rate or None  # type: ignore[attr-defined]
     return _describe(path, frame, codec=codec, fps=fps, lossy=lossy, bitrate=bitrate, size=path.stat().st_size)
 
 
@@ -76,6 +76,6 @@ def _describe(
 def _says_lossless(path: Path) -> bool:
     """x264 and x265 write their settings into the stream's start."""
     with decode.open_video(path) as stream:
-        first = bytes(next(stream.container.demux(stream)))[:_X264_HEADER_BYTES]  # type: ignore[union-attr]
+        first = bytes(next(stream.container.demux(stream)))[:_X264_HEADER_BYTES]  # type: ignore[attr-defined]
         settings = (stream.codec_context.extradata or b"") + first
     return b" qp=0" in settings or b" lossless " in settings
