@@ -1,0 +1,1 @@
+"""The result site: plain files that open from disk."""
