@@ -26,6 +26,8 @@ _SMALLEST_SIDE = 31
 
 
 class ClipIqa:
+    undefined_when = f"a side of them is under {_SMALLEST_SIDE} px"
+
     def __init__(self, setup: Setup) -> None:
         self._arithmetic = choose_precision(setup, on_gpu="tf32")
         self.precision = self._arithmetic.description

@@ -20,6 +20,7 @@ class Stage(NamedTuple):
     features: Tensor
     mean: Tensor  # [N, C]
     variance: Tensor
+    is_centred: bool = False  # whether `mean` has been taken off `features`
 
 
 class Dists:
@@ -47,7 +48,7 @@ class Dists:
         frames = unit_range(frames)
         # A flat frame's variance would drown in the rounding of its raw moments. The zero padding spares the stages.
         variance, mean = torch.var_mean(frames.contiguous(), dim=(2, 3), correction=0)
-        yield Stage(frames.contiguous(memory_format=torch.channels_last), mean, variance)
+        yield Stage(frames - mean[:, :, None, None], mean, variance, is_centred=True)
         for features in backbones.run(self._stages, self._standardise(frames)):
             sums = [
                 torch.stack([band.sum(1, dtype=torch.float32), backbones.sum_of_squares(band)])
@@ -68,7 +69,8 @@ def _distance(output: Stage, reference: Stage, weights: Tensor) -> Tensor:
     squared_error = torch.stack(sums).sum(0) / output.features.shape[2:].numel()
     squared_offset = (output.mean - reference.mean).square()
     texture = squared_offset / (output.mean.square() + reference.mean.square() + _STABILISER)
-    structure = (squared_error - squared_offset) / (output.variance + reference.variance + _STABILISER)
+    error_variance = squared_error if output.is_centred else squared_error - squared_offset
+    structure = error_variance / (output.variance + reference.variance + _STABILISER)
     return (weights[0] * texture + weights[1] * structure).sum(1)
 
 

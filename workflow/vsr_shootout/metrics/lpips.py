@@ -26,6 +26,7 @@ class Lpips:
         self.precision = self._arithmetic.description
         self.batch_pixels = 2**17 if setup.device.type == "cpu" else {"alex": 2**23, "vgg": 2**21}[net]
         self._smallest_side = _SMALLEST_SIDE[net]
+        self.undefined_when = f"a side of them is under {self._smallest_side} px"
         self._standardise = Standardise([(1 + x) / 2 for x in _SHIFT], [x / 2 for x in _SCALE], setup.device)
         if net == "alex":
             self._stages = backbones.alexnet(Checkpoint(setup, "alexnet", self._arithmetic))

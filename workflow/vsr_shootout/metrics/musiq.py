@@ -16,6 +16,8 @@ _ENCODER = "transformer_encoder"
 
 
 class Musiq:
+    undefined_when = "they are so narrow that nothing is left of their smallest copy"
+
     def __init__(self, setup: Setup) -> None:
         self._arithmetic = choose_precision(setup, on_gpu="split")
         self.precision = self._arithmetic.description

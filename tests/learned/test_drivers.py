@@ -1,0 +1,85 @@
+"""What holds for every learned metric. MANIQA is too costly for this, and has a file of its own."""
+
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from vsr_shootout.errors import ShootoutError
+
+SMALLEST_SIDE = {"lpips": 31, "lpips_vgg": 16, "dists": 1, "clipiqa": 31, "musiq": 1}
+
+
+@pytest.fixture(scope="module", params=SMALLEST_SIDE)
+def pair(request, make_pair):
+    return make_pair(request.param)
+
+
+@pytest.mark.parametrize("size", [(64, 128), (136, 72), (67, 101)], ids=["landscape", "portrait", "odd"])
+def test_matches_pyiqa_on_real_frames(pair, footage, size):
+    output, reference = footage(*size)
+    expected = pair.theirs(output, reference)
+    # MUSIQ's random weights spread its scores less than real ones, so it is held tighter.
+    torch.testing.assert_close(
+        pair.ours(output, reference), expected, rtol=1e-5 if pair.name == "musiq" else 1e-4, atol=0
+    )
+    assert abs(expected[0] / expected[1] - 1) > 1e-3
+
+
+def test_a_score_depends_on_its_frames_alone_and_alters_nothing(pair, footage):
+    output, reference = footage(32, 96)
+    floats = [frames[1:] / 255 for frames in (output, reference)]
+    originals = [frames.clone() for frames in floats]
+    with torch.inference_mode():
+        features = pair.driver.reference_features(floats[1])
+        first, again = (pair.driver.score(floats[0], features) for _ in range(2))
+    assert first == again
+    assert all(map(torch.equal, floats, originals))
+    torch.testing.assert_close(first, pair.ours(output, reference)[1:], rtol=2e-5, atol=0)
+
+
+def test_the_smallest_frames_match_and_smaller_ones_give_nan(pair, footage):
+    side = SMALLEST_SIDE[pair.name]
+    frames = [frames[:1] for frames in footage(side, 40)]
+    torch.testing.assert_close(pair.ours(*frames), pair.theirs(*frames), rtol=1e-4, atol=2e-7)
+    if pair.name != "dists":
+        scores = pair.ours(*(footage(side - 1, 40) if side > 1 else footage(1, 500)))
+        assert scores.isnan().tolist() == [True, True]
+        assert pair.driver.undefined_when
+
+
+def test_flat_frames_match(pair):
+    black, grey = (torch.full((1, 3, 32, 96), level, dtype=torch.uint8) for level in (0, 128))
+    torch.testing.assert_close(pair.ours(black, grey), pair.theirs(black, grey), rtol=1e-4, atol=0)
+    if pair.facts.needs_reference:
+        assert pair.ours(grey, grey).item() == pytest.approx(0, abs=1e-10)
+
+
+def test_an_unknown_precision_is_refused(pair):
+    with pytest.raises(ShootoutError, match="precision is 'bfloat16'"):
+        type(pair.driver)(replace(pair.setup, options={"precision": "bfloat16"}))
+
+
+@pytest.mark.parametrize("name", ["lpips", "dists"])
+def test_matches_the_official_implementation(name, make_pair, shared_data):
+    folder = shared_data / "calibration"
+    with (folder / "official_scores.csv").open() as file:
+        official = next(row[1:] for row in csv.reader(file) if row[0] == name)
+    pair = make_pair(name)
+    distorted, reference = (
+        [
+            torch.tensor(np.array(Image.open(file)))[None].permute(0, 3, 1, 2)
+            for file in sorted((folder / kind).iterdir())
+        ]
+        for kind in ("distorted", "reference")
+    )
+    scores = list(map(pair.ours, distorted, reference))
+    assert torch.cat(scores).tolist() == pytest.approx(list(map(float, official)), abs=2e-4)
+
+
+def test_musiq_matches_on_a_frame_that_it_reduces(make_pair, footage):
+    pair, frame = make_pair("musiq"), footage(333, 617)[1][:1]
+    torch.testing.assert_close(pair.ours(frame), pair.theirs(frame), rtol=1e-5, atol=0)
