@@ -2,8 +2,11 @@
 
 import csv
 import json
+from pathlib import Path
 
 from vsr_shootout.layout import DatasetLayout, safe_id
+from vsr_shootout.records import store
+from vsr_shootout.statistics.summarise import summarise
 
 
 def named(name):
@@ -91,3 +94,10 @@ def by_clip(values):
 def read_rows(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def summarised(dataset, metrics, decision=None):
+    """Run the step, and store its record as the workflow does."""
+    summary = summarise(dataset, metrics, decision)
+    store.write(DatasetLayout(Path(dataset["root"])).summary, summary)
+    return summary

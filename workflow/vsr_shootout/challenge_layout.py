@@ -29,6 +29,7 @@ def read_groups(folder: Path) -> dict[str, Group]:
             if group.reference != reference:
                 raise frames.error(f"another level gives this group the frames {group.reference}. Use one folder.")
             for path, score in _videos(entry).entries():
+                score.number()  # a bad score is better found now than after a night of scoring
                 group.videos[path] = _inside(folder, path, score)
     return groups
 

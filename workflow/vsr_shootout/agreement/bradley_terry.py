@@ -59,13 +59,13 @@ def _largest_linked(wins: np.ndarray) -> np.ndarray:
 
 
 def _maximise(wins: np.ndarray) -> np.ndarray:
-    """Newton's method, with steps of at most one logit so that it cannot overshoot into the flat tails."""
+    """Newton's method, with no difference moved by more than one logit at a time: such a step cannot overshoot."""
     scores = np.zeros(len(wins))
     for _ in range(_MAX_STEPS):
         step = _covariance(wins, scores) @ _gradient(wins, scores)
-        size = np.abs(step).max()
+        size = np.ptp(step)
         scores += step / max(1.0, size)
-        if size < 1e-10:
+        if size < 1e-8:
             return scores - scores.mean()
     raise ArithmeticError("The Bradley-Terry fit did not converge.")
 

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import unicodedata
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -32,21 +34,23 @@ class Sheet:
 def read_sheet(path: Path, known_column: str, encoding: str) -> Sheet:
     """The header is the first row that holds `known_column`; the separator is the one by which it does."""
     text = _read_text(path, encoding)
-    readings = [_rows(path, text, separator) for separator in _SEPARATORS]
-    tables = [
-        (row[0], -len(row[1]), rows[index:])
-        for rows in readings
-        for index, row in enumerate(rows)
-        if _key(known_column) in map(_key, row[1]) and sum(map(bool, row[1])) > 1
+    readings = {separator: _rows(path, text, separator) for separator in _SEPARATORS}
+    headers = [
+        (line, -len(cells), separator)
+        for separator, rows in readings.items()
+        for line, cells in rows
+        if _key(known_column) in map(_key, cells) and sum(map(bool, cells)) > 1
     ]
-    if not tables:
-        top = list(dict.fromkeys(cell for rows in readings for _, cells in rows[:5] for cell in cells))
+    if not headers:
+        top = list(dict.fromkeys(cell for rows in readings.values() for _, cells in rows[:5] for cell in cells))
         hint = "".join(f" Did you mean {close!r}?" for close in get_close_matches(known_column, top, n=1))
         raise ShootoutError(
             f"{path} has no header with a column {known_column!r}, between commas, semicolons, tabs or bars.{hint} "
             f"It starts with {text[:100]!r}."
         )
-    (_, header), *rows = min(tables)[2]
+    start, _, separator = min(headers)
+    # Strictly this time: a quote left open would swallow the rows below it.
+    (_, header), *rows = [row for row in _rows(path, text, separator, strict=True) if row[0] >= start]
     rows = [(line, cells) for line, cells in rows if cells != header]  # tables pasted one below the other
     for line, cells in rows:
         if any(cells[len(header) :]):
@@ -65,7 +69,7 @@ def read_sheet(path: Path, known_column: str, encoding: str) -> Sheet:
 
 def _read_text(path: Path, encoding: str) -> str:
     try:
-        return path.read_text(encoding=encoding)
+        return unicodedata.normalize("NFC", path.read_text(encoding=encoding))
     except OSError as error:
         raise ShootoutError(f"Cannot read {path}: {error.strerror}.") from None
     except LookupError:
@@ -77,9 +81,9 @@ def _read_text(path: Path, encoding: str) -> str:
         ) from None
 
 
-def _rows(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]:
+def _rows(path: Path, text: str, separator: str, strict: bool = False) -> list[tuple[int, list[str]]]:
     """The rows that hold anything, with their line numbers."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
     try:
         rows = [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
     except csv.Error as error:
@@ -88,4 +92,4 @@ def _rows(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]:
 
 
 def _key(name: str) -> str:
-    return " ".join(name.replace("_", " ").casefold().split())
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFC", name).casefold()).strip()

@@ -14,7 +14,6 @@ Report = Callable[[str, Finding], None]  # takes the method's name, or "" for a 
 def read_cells(layout: DatasetLayout, clip: Clip, metric: MetricSpec, report: Report) -> dict[str, Cell]:
     """The sound cells, by method name. Each other one is reported as fatal."""
     cells: dict[str, Cell] = {}
-    expected = _manifest_frames(clip, metric)
     for output in clip["outputs"].values():
         path = layout.cell(clip["id"], output["id"], metric["id"])
         try:
@@ -25,16 +24,17 @@ def read_cells(layout: DatasetLayout, clip: Clip, metric: MetricSpec, report: Re
         if "error" in cell:
             failure = cell["error"]
             report(output["name"], _fatal("scoring_failed", f"{failure['message']} (log: {failure['log']})"))
-        elif cell["frames"] != expected or len(cell["per_frame"] or expected) != len(expected):
-            message = (
-                f"{path} does not hold scores for the manifest's {len(expected)} frames, so its value is not used. "
-                "Delete it and run the study again."
-            )
+        elif not _fits_manifest(cell, clip, metric):
+            message = f"{path} scores other frames than the manifest's, so it is not used. Delete it and run again."
             report(output["name"], _fatal("frames_mismatch", message))
         else:
             cells[output["name"]] = cell
             for note in cell["notes"]:
                 report(output["name"], note)
+    if len({tuple(cell["frames"]) for cell in cells.values() if cell["value"] is not None}) > 1:
+        message = "the methods' cells score different frames, so none is used. Delete them and run again."
+        report("", _fatal("frames_mismatch", message))
+        return {}
     _compare_recipes(cells, report)
     return cells
 
@@ -43,8 +43,15 @@ def recipe_without_frames(cell: Cell) -> dict[str, Any]:
     return {key: value for key, value in cell["recipe"].items() if key != "frames"}
 
 
-def _manifest_frames(clip: Clip, metric: MetricSpec) -> list[int]:
-    return list(range(clip["frames"])) if metric["is_video"] or metric["every_frame"] else clip["sampled_frames"]
+def _fits_manifest(cell: Cell, clip: Clip, metric: MetricSpec) -> bool:
+    frames = cell["frames"]
+    if cell["per_frame"] is not None and len(cell["per_frame"]) != len(frames):
+        return False
+    if not frames:
+        return cell["value"] is None
+    offered = list(range(clip["frames"])) if metric["every_frame"] else clip["sampled_frames"]
+    # A video metric picks among the frames offered: DOVER samples them, and a temporal metric cannot score the first.
+    return set(frames) <= set(offered) if metric["is_video"] else frames == offered
 
 
 def _compare_recipes(cells: dict[str, Cell], report: Report) -> None:

@@ -71,7 +71,7 @@ def _report(scores: Scores, metric: MetricSpec, clip: Clip, method: str, finding
             "method": method,
             "severity": finding["severity"],
             "code": finding["code"],
-            "message": message if message.startswith(f"{name}:") else f"{name}: {message}",
+            "message": message if message.startswith(f"{name} ") else f"{name}: {message}",
         }
     )
 
