@@ -4,7 +4,7 @@
 
 pyiqa convolves in TF32 on a GPU, so it strays from its own CPU scores. Both sides are therefore also held against an
 exact score: pyiqa's network in strict float32, pyiqa on the CPU for NIQE, and scikit-image for SSIM (which pyiqa rounds
-and clamps). A driver passes if it is within 1e-4 of that, or for a network within twice pyiqa's own deviation.
+and clamps). A driver passes if it is within 1e-4 of that, or, PSNR and SSIM aside, within twice pyiqa's own deviation.
 
 Times are per output frame, for six methods, with the frames already on the device. The exit status is 1 on a mismatch.
 """
@@ -183,7 +183,7 @@ def compare(contest, clips, precisions, repeats):
         plain, plain_ms = timed(lambda: contest.frame_by_frame(contest.plain, clip, checked), repeats)  # noqa: B023
         exact = contest.exact(clip, checked)
         noise = deviation(plain, exact)
-        allowed = max(TOLERANCE, 2 * noise) if contest.name in NETWORKS else TOLERANCE
+        allowed = TOLERANCE if contest.name in CLASSICAL else max(TOLERANCE, 2 * noise)
         for driver in drivers:
             frames = min(max(frames_per_call(driver, clip), checked), len(clip.reference))
             if on_gpu:

@@ -81,5 +81,5 @@ def test_matches_the_official_implementation(name, make_pair, shared_data):
 
 
 def test_musiq_matches_on_a_frame_that_it_reduces(make_pair, footage):
-    pair, frame = make_pair("musiq"), footage(333, 617)[1][:1]
+    pair, frame = make_pair("musiq"), footage(523, 777)[1][:1]
     torch.testing.assert_close(pair.ours(frame), pair.theirs(frame), rtol=1e-5, atol=0)

@@ -69,7 +69,7 @@ class Linear:
         if self._split:
             rows = torch.mm(split(rows, low_at=1), self._weight.T, out_dtype=torch.float32).add_(self._bias)
         elif rows.is_cpu:
-            rows = _cpu_product(rows, self._weight, self._bias)
+            rows = cpu_product(rows, self._weight, self._bias)
         else:
             rows = functional.linear(rows.to(self._weight.dtype), self._weight, self._bias)
         return rows.unflatten(0, tokens.shape[:-1])
@@ -80,7 +80,7 @@ def row_products(left: Tensor, right: Tensor, precision: Precision) -> Tensor:
     if precision.split_products:
         return torch.bmm(split(left, low_at=1), split(right, low_at=2).mT, out_dtype=torch.float32)
     if left.is_cpu:
-        products = list(map(_cpu_product, left, right))
+        products = list(map(cpu_product, left, right))
         return products[0][None] if len(products) == 1 else torch.stack(products)
     return left.to(precision.dtype) @ right.to(precision.dtype).mT
 
@@ -98,7 +98,7 @@ def split(rows: Tensor, low_at: int) -> Tensor:
     return parts.flatten(-2)
 
 
-def _cpu_product(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
+def cpu_product(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
     """`left @ right.T` as a 1x1 convolution: oneDNN is up to three times as fast as torch's matrix product."""
     image = left.contiguous()[None, None].permute(0, 3, 1, 2)
     kernels = right.contiguous()[:, None, None].permute(0, 3, 1, 2)

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
-from vsr_shootout.metrics.layers import Checkpoint, LayerNorm, Linear
+from vsr_shootout.metrics.layers import Checkpoint, LayerNorm, Linear, cpu_product
+
+_CPU_QUERIES = 512  # at a time, so that their logits stay in the cache
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,20 @@ class Block:
         query, key, value = (
             self.qkv(self.attention_norm(tokens)).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         )
-        bias = None if bias is None else bias.to(query.dtype)
-        attended = functional.scaled_dot_product_attention(query[:, :, :keep], key, value, bias)
+        attended = _attend(query[:, :, :keep], key, value, bias)
         tokens = tokens[:, :keep] + self.project(attended.transpose(1, 2).flatten(2))
         return tokens.add_(self.narrow(self.activation(self.widen(self.mlp_norm(tokens)))))
+
+
+def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> Tensor:
+    """Attention on [B, heads, T, D]. For long sequences on a CPU, oneDNN's products beat torch's fused kernel."""
+    if bias is not None or not query.is_cpu or query.shape[2] < _CPU_QUERIES:
+        mask = None if bias is None else bias.to(query.dtype)
+        return functional.scaled_dot_product_attention(query, key, value, mask)
+    heads = (part.contiguous().flatten(0, 1) for part in (query * query.shape[3] ** -0.5, key, value.mT))
+    rows = [
+        cpu_product(cpu_product(some, keys).softmax(-1), values)
+        for queries, keys, values in zip(*heads, strict=True)
+        for some in queries.split(_CPU_QUERIES)
+    ]
+    return torch.cat(rows).view(query.shape)
