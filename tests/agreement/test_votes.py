@@ -120,7 +120,7 @@ def test_a_method_that_never_loses_leads_by_a_finite_amount_and_is_reported(tmp_
 def test_methods_never_compared_with_the_rest_get_no_score(tmp_path):
     result = reported(tmp_path, [vote("a", "b"), vote("c", "d"), vote("c", "d", "right")])
     assert [(row["votes"], row["score"]) for row in overall(result).values()] == [(1, None), (1, None), (2, 0), (2, 0)]
-    assert sum("never compared" in note for note in result["notes"]) == 2
+    assert result["notes"][0].startswith("No score for a, b: never compared")
 
 
 def test_votes_count_once_and_only_on_present_outputs(tmp_path):

@@ -17,7 +17,7 @@ class Fit:
 
     scores: np.ndarray  # their mean is 0
     half_widths: np.ndarray  # of 95% intervals
-    unbeaten: np.ndarray  # bool: never lost to, nor tied with, the methods that it is scored above
+    unbeaten: np.ndarray  # bool: marks a set of methods that never lost to, nor tied with, the rest
 
 
 def fit(wins: np.ndarray) -> Fit:

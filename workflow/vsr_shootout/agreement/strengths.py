@@ -1,6 +1,7 @@
 """From blind votes to a strength for each method, over all clips and on each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -27,34 +28,35 @@ def strengths(votes: Sequence[Vote], methods: Sequence[str]) -> tuple[list[Stren
     places: dict[str, list[str]] = {}  # by remark
     for name, counts in [(None, wins), *((clip, wins[[index]]) for clip, index in clips.items())]:
         fit = bradley_terry.fit(counts)
-        for index, method in enumerate(methods):
-            cast = round(counts[:, index].sum() + counts[:, :, index].sum())
-            row: Strength = {
-                "clip": name,
-                "method": method,
-                "votes": cast,
-                "score": None,
-                "ci_low": None,
-                "ci_high": None,
-            }
-            score, half_width = float(fit.scores[index]), float(fit.half_widths[index])
-            if not np.isnan(score):
-                row.update({"score": score, "ci_low": score - half_width, "ci_high": score + half_width})
-            rows.append(row)
-            if remark := _remark(row, fit.unbeaten[index]):
-                places.setdefault(remark, []).append(name or "all clips together")
+        votes_by_method = counts.sum(axis=(0, 1)) + counts.sum(axis=(0, 2))
+        for method, cast, score, half_width in zip(methods, votes_by_method, fit.scores, fit.half_widths, strict=True):
+            rows.append(
+                {
+                    "clip": name,
+                    "method": method,
+                    "votes": round(cast),
+                    "score": _defined(score),
+                    "ci_low": _defined(score - half_width),
+                    "ci_high": _defined(score + half_width),
+                }
+            )
+        for remark in _remarks(fit, methods):
+            places.setdefault(remark, []).append(name or "all clips together")
     return rows, [f"{remark} On: {listed(where)}." for remark, where in places.items()]
 
 
-def _remark(row: Strength, unbeaten: bool) -> str | None:
-    if row["score"] is None:
-        return f"{row['method']} has no score: it was never compared with the scored methods, even through others."
-    if unbeaten:
-        return (
-            f"{row['method']} never lost to the methods below it, so the votes set no limit to its lead; "
+def _defined(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def _remarks(fit: bradley_terry.Fit, methods: Sequence[str]) -> Iterator[str]:
+    if unlinked := listed(compress(methods, np.isnan(fit.scores))):
+        yield f"No score for {unlinked}: never compared with the scored methods, even through others."
+    if unbeaten := listed(compress(methods, fit.unbeaten)):
+        yield (
+            f"{unbeaten} never lost to the other methods, so the votes set no limit to that lead; "
             "one tie was added to each one-sided pair."
         )
-    return None
 
 
 def write_strengths(folder: Path, rows: Sequence[Strength]) -> Path:
