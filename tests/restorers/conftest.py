@@ -1,6 +1,7 @@
 from itertools import count, islice
 from types import SimpleNamespace
 
+import av
 import numpy as np
 import pytest
 from pydantic import TypeAdapter
@@ -78,3 +79,33 @@ def run(tmp_path, method):
         )
 
     return call
+
+
+@pytest.fixture
+def psnr():
+    return lambda a, b: 10 * np.log10(255**2 / max(np.mean((a.astype(float) - b) ** 2), 1e-10))
+
+
+@pytest.fixture(params=["bt709", "full_range", "rotated", "odd"])
+def awkward(request, tmp_path):
+    """A source that is easy to misread, and its picture as a player shows it: four strong colours, one a corner."""
+    height, width = (21, 37) if request.param == "odd" else (32, 48)
+    shown = np.empty((height, width, 3), np.uint8)
+    shown[:16, :16], shown[:16, 16:], shown[16:, :16], shown[16:, 16:] = (200, 30, 30), (30, 200, 30), 32, 230
+    stored = np.rot90(shown, -1) if request.param == "rotated" else shown
+    matrix, matrix_code = ("ITU709", 1) if request.param == "bt709" else ("ITU601", 6)
+    levels, levels_code = ("JPEG", 2) if request.param == "full_range" else ("MPEG", 1)
+    path = tmp_path / "awkward.mp4"
+    with av.open(path, "w") as container:
+        stream = container.add_stream("libx264", 25, encodings.lq(1).options)
+        stream.height, stream.width, stream.pix_fmt = *stored.shape[:2], "yuv444p"
+        stream.codec_context.colorspace, stream.codec_context.color_range = matrix_code, levels_code
+        if request.param == "rotated":
+            stream.set_display_rotation(90)
+        for _ in range(5):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(stored))
+            container.mux(
+                stream.encode(frame.reformat(format="yuv444p", dst_colorspace=matrix, dst_color_range=levels))
+            )
+        container.mux(stream.encode(None))
+    return path, shown

@@ -41,6 +41,11 @@ class ModelMethod(BaseMethod):
     conda: str | None = None
     """Or the name or folder of a conda environment."""
 
+    @field_validator("conda")
+    @classmethod
+    def _folder_anchored(cls, conda: str | None, info: ValidationInfo) -> str | None:
+        return str(anchored(conda, info)) if conda and "/" in conda else conda
+
     @model_validator(mode="after")
     def _one_interpreter(self) -> "ModelMethod":
         if self.python and self.conda:
@@ -203,7 +208,7 @@ class CdaVsr(ModelMethod):
         return [checkpoint, Need("checkout", network, f"set `repo` to a checkout of {where}")]
 
     def packages(self) -> list[str]:
-        return [*super().packages(), "torch", *(["torchvision"] if self.variant == "official" else [])]
+        return [*super().packages(), "torch", "safetensors", *(["torchvision"] if self.variant == "official" else [])]
 
 
 Method = Annotated[Resize | Command | Precomputed | Python | Spandrel | SwiftVR | CdaVsr, Field(discriminator="type")]

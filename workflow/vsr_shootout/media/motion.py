@@ -38,7 +38,7 @@ def blank(size: tuple[int, int]) -> CodedFrame:
 
 def _luma(frame: av.VideoFrame) -> np.ndarray:
     """The first plane itself. Converting to grey would stretch its range."""
-    plane = frame.planes[0]
+    plane: Any = frame.planes[0]
     return np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: frame.height, : frame.width].copy()
 
 
@@ -48,7 +48,7 @@ def _no_motion(height: int, width: int) -> np.ndarray:
 
 def _cells(frame: av.VideoFrame) -> np.ndarray:
     cells = _no_motion(frame.height, frame.width)
-    exported: Any = SideDataContainer(frame).get("MOTION_VECTORS")
+    exported: Any = SideDataContainer(frame).get("MOTION_VECTORS")  # type: ignore[call-arg]
     if exported is None:
         return cells
     blocks = exported.to_ndarray()

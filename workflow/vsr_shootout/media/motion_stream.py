@@ -32,7 +32,7 @@ def unfit(path: Path) -> str | None:
                 return f"is {frame.format.name}, not 8-bit YUV"
             if frame.interlaced_frame:
                 return "is interlaced"
-            if SideDataContainer(frame).get("DISPLAYMATRIX") is not None:
+            if SideDataContainer(frame).get("DISPLAYMATRIX") is not None:  # type: ignore[call-arg]
                 return "is tagged as rotated"
         references = _reference_frames(stream.codec_context.extradata or b"")
     return None if references in (0, 1) else f"has {references or 'an unknown number of'} reference frames"

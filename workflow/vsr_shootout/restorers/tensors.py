@@ -1,12 +1,12 @@
 """What the adapters that run on torch share: checkpoints, the way to and from the device, and 8-bit output."""
 
-import pickle
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 
 from vsr_shootout.errors import ShootoutError
 from vsr_shootout.restorers.contract import Item, Job
@@ -18,10 +18,12 @@ RECOMPILE_LIMITS = {"recompile_limit": 4096, "accumulated_recompile_limit": 4096
 def read_checkpoint(path: Path) -> Any:
     """A .safetensors or pickled checkpoint, on the CPU. No code in it is run."""
     try:
+        if path.suffix == ".safetensors":
+            return load_file(path)
         return torch.load(path, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError, ValueError) as error:
+    except Exception as error:  # a damaged pickle can raise anything
         raise ShootoutError(
-            f"{path} is damaged, or holds code as well as tensors, which is never run. "
+            f"{path} is damaged or unreadable, or holds code as well as tensors, which is never run. "
             "Download it again, or export its state dict as .safetensors."
         ) from error
 

@@ -54,14 +54,14 @@ class _Alignment(nn.Module):
         y = torch.arange(height, device=state.device)[:, None, None] + (offsets[..., 0::2] + motion[0, 1, ..., None])
         x = torch.arange(width, device=state.device)[:, None] + (offsets[..., 1::2] + motion[0, 0, ..., None])
         sampled = _sample(pixels.view(height, width, _GROUPS, -1), y, x, predicted[..., 2 * _GROUPS :].sigmoid())
-        return self.dcn(sampled.to(state.dtype).view(1, height, width, channels).permute(0, 3, 1, 2))
+        return self.dcn(sampled.view(1, height, width, channels).permute(0, 3, 1, 2))
 
 
 def _sample(groups: Tensor, y: Tensor, x: Tensor, mask: Tensor) -> Tensor:
-    """`groups` [H, W, G, C] sampled bilinearly at `y`, `x` [H, W, G], zero outside the frame, times `mask`.
+    """`groups` [H, W, G, C] sampled bilinearly at `y`, `x` [H, W, G], zero outside the frame, times `mask`; [H W G, C].
 
-    Written as gathers of whole channel groups, which read channels-last memory in order. `grid_sample` would need
-    the state in the grid's dtype and another layout.
+    That is a weighted sum of four rows of channels-last memory, which is what `embedding_bag` computes.
+    `grid_sample` would need the state in the grid's dtype, and in another layout.
     """
     height, width, count, _ = groups.shape
     flat, group = groups.flatten(0, 2), torch.arange(count, device=groups.device)
@@ -72,11 +72,12 @@ def _sample(groups: Tensor, y: Tensor, x: Tensor, mask: Tensor) -> Tensor:
         return [(at.long().clamp(0, length - 1), weight * ((at >= 0) & (at < length))) for at, weight in weighted]
 
     corners = [
-        flat[(row * width + column) * count + group] * (down * across * mask)[..., None]
+        ((row * width + column) * count + group, down * across * mask)
         for row, down in taps(y, height)
         for column, across in taps(x, width)
     ]
-    return corners[0] + corners[1] + corners[2] + corners[3]
+    indices, weights = (torch.stack(part, dim=-1).view(-1, 4) for part in zip(*corners, strict=True))
+    return functional.embedding_bag(indices, flat, mode="sum", per_sample_weights=weights.to(flat.dtype))
 
 
 class Network(nn.Module):

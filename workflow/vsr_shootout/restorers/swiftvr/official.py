@@ -4,6 +4,7 @@ For the length of a call we replace its reader (which cuts edges, and ignores ro
 its queues, and put clocks around its stages. The checkout is never edited.
 """
 
+import os
 import queue
 import sys
 from collections.abc import Iterator
@@ -29,6 +30,8 @@ class SwiftVR(Base):
 
     def __init__(self, options: dict[str, Any], scale: int) -> None:
         super().__init__(options, scale)
+        # Otherwise imageio starts ffmpeg by a full fork, whose child can hang on the locks of our decoder's threads.
+        os.environ["IMAGEIO_FFMPEG_NO_PREVENT_SIGINT"] = "1"
         self.pipeline = SwiftVRPipeline.from_pretrained(options["checkpoint"])
         self.pipeline.to(self.device, self.dtype, attention_backend="sdpa", torch_compile=False)
 
