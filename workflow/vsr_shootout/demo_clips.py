@@ -4,13 +4,12 @@ Astronaut, rocket and deep field: NASA and SpaceX, public domain. Coffee (Rachel
 Walt): CC0. Motorcycle: the Middlebury 2014 stereo benchmark, by Scharstein and others.
 """
 
-from collections.abc import Iterator
-from importlib.resources import files
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from skimage import io, transform
+from skimage import data, transform
 
 from vsr_shootout import atomic
 from vsr_shootout.media import encodings
@@ -22,7 +21,7 @@ FPS = 24.0
 
 
 class Shot(NamedTuple):
-    photograph: str
+    photograph: Callable[[], np.ndarray]
     size: tuple[int, int]  # height, width
     centre: tuple[float, float]  # x, y in the photograph, halfway through the clip
     magnification: float  # pixels of the photograph per pixel of the clip
@@ -32,12 +31,12 @@ class Shot(NamedTuple):
 
 
 SHOTS = {
-    "astronaut": Shot("astronaut.png", (256, 192), (230, 230), 1.5, (3.0, 1.0), zoom=-0.006),
-    "cat": Shot("chelsea.png", (192, 256), (225, 150), 1.35, (-2.5, 0.7), roll=0.3),
-    "coffee": Shot("coffee.png", (192, 256), (300, 200), 1.7, (1.0, -1.5), zoom=0.01),
-    "deep_field": Shot("hubble_deep_field.jpg", (192, 256), (500, 430), 2.0, (2.0, 2.0), roll=-0.6),
-    "motorcycle": Shot("motorcycle_left.png", (192, 256), (380, 250), 2.0, (6.5, 0.0)),
-    "rocket": Shot("rocket.jpg", (256, 192), (320, 220), 1.35, (0.5, -3.5), zoom=0.004),
+    "astronaut": Shot(data.astronaut, (256, 192), (230, 230), 1.5, (3.0, 1.0), zoom=-0.006),
+    "cat": Shot(data.chelsea, (192, 256), (225, 150), 1.35, (-2.5, 0.7), roll=0.3),
+    "coffee": Shot(data.coffee, (192, 256), (300, 200), 1.7, (1.0, -1.5), zoom=0.01),
+    "deep_field": Shot(data.hubble_deep_field, (192, 256), (500, 430), 2.0, (2.0, 2.0), roll=-0.6),
+    "motorcycle": Shot(lambda: data.stereo_motorcycle()[0], (192, 256), (380, 250), 2.0, (6.5, 0.0)),
+    "rocket": Shot(data.rocket, (256, 192), (320, 220), 1.35, (0.5, -3.5), zoom=0.004),
 }
 
 
@@ -59,7 +58,7 @@ def make_demo_clips(folder: Path) -> None:
 
 
 def _film(shot: Shot) -> Iterator[np.ndarray]:
-    photograph = io.imread(str(files("skimage.data") / shot.photograph))
+    photograph = shot.photograph()
     # Filmed at twice the size and then reduced, since a warp does not antialias.
     height, width = (2 * side for side in shot.size)
     from_centre = transform.SimilarityTransform(translation=(-width / 2, -height / 2))

@@ -11,6 +11,7 @@ _MAX_ERROR_LEFT = 0.3
 _MIN_ERROR_REMOVED = 1.5**2
 # FFmpeg's default conversion darkens by about a level each time, whatever the matrix.
 _ROUNDING_BIAS = 2.5
+_POOL = 6  # cells to a side: what an LQ loses of the colour averages out over them, and a mix-up does not
 
 
 class MixUp(NamedTuple):
@@ -39,10 +40,15 @@ _RANGES: dict[str | None, Callable[[np.ndarray], np.ndarray]] = {
 
 
 def find_mix_up(output: np.ndarray, reference: np.ndarray) -> MixUp:
-    """Compare RGB thumbnails [..., 3] of the same frames. A mix-up is named only if it fits much better than none."""
+    """Compare RGB thumbnails [frames, h, w, 3] of the same frames. A mix-up must fit much better than none."""
+    frames, height, width = output.shape[0], output.shape[1] // _POOL, output.shape[2] // _POOL
+    if not height or not width:
+        return MixUp(None, None)
     errors = {}
     for matrix, levels in product(_MATRICES, _RANGES):
         difference = output - _RANGES[levels](reference @ _MATRICES[matrix].T).clip(0, 255)
+        blocks = difference[:, : height * _POOL, : width * _POOL].reshape(frames, height, _POOL, width, _POOL, 3)
+        difference = blocks.mean(axis=(2, 4))
         bias = difference.mean().clip(-_ROUNDING_BIAS, _ROUNDING_BIAS)
         errors[MixUp(matrix, levels)] = float(np.square(difference - bias).mean())
 
@@ -51,7 +57,6 @@ def find_mix_up(output: np.ndarray, reference: np.ndarray) -> MixUp:
         clear = errors[best] < min(_MAX_ERROR_LEFT * errors[plain], errors[plain] - _MIN_ERROR_REMOVED)
         return best if clear else plain
 
-    # Each half of the best fit has to earn its place.
     best = improved(MixUp(None, None), list(errors))
-    halves = MixUp(improved(MixUp(None, best.range), [best]).matrix, improved(MixUp(best.matrix, None), [best]).range)
-    return halves if any(halves) else improved(MixUp(None, None), [MixUp(best.matrix, None), MixUp(None, best.range)])
+    # Where both are named, each has to earn its place.
+    return improved(min(MixUp(best.matrix, None), MixUp(None, best.range), key=errors.__getitem__), [best])

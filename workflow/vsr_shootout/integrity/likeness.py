@@ -32,19 +32,19 @@ def compare(pairing: Pairing) -> list[Finding]:
         return [finding("warn", "identical_to_reference", message)]
 
     _, ours, theirs = np.intersect1d(output.keys, reference.keys, return_indices=True)
-    moved = shift.find_shift(output.patches[ours], reference.patches[theirs], _MIN_SHIFT / 2 / pairing.factor)
-    moved = moved * pairing.factor if moved is not None and np.hypot(*moved) * pairing.factor >= _MIN_SHIFT else None
+    found = shift.find_shift(output.patches[ours], reference.patches[theirs])
+    moved = found.pixels * pairing.factor if found else np.zeros(2)
 
     # The LQ lags where its encoder skipped blocks, and that is no fault of a method which follows it.
     baselines = [stack for stack in (reference.thumbnails, reference.input_thumbnails) if len(stack)]
     traced = [(timing.trace(output.thumbnails, stack), stack) for stack in baselines]
     course, baseline = min(traced, key=lambda pair: pair[0].error)
     findings = []
-    if course.runs and not (moved is not None and _shift_explains(pairing, moved, course, baseline)):
+    if course.runs and not (found and _shift_explains(pairing, found, course, baseline)):
         findings.append(_out_of_step(pairing.path, course))
         if findings[0]["severity"] == "fatal":
             return findings  # place and colour mean nothing between different frames
-    if moved is not None:
+    if found and found.is_sure and np.hypot(*moved) >= _MIN_SHIFT:
         message = (
             f"The picture in {pairing.path} lies {_distance(moved)} of the reference's, which lowers every fidelity "
             "score. Upscale the shared input, with pixel centres aligned, and check any crop."
@@ -61,17 +61,24 @@ def compare(pairing: Pairing) -> list[Finding]:
     return findings
 
 
-def _shift_explains(pairing: Pairing, moved: np.ndarray, course: timing.Course, baseline: np.ndarray) -> bool:
+def _shift_explains(pairing: Pairing, found: shift.Shift, course: timing.Course, baseline: np.ndarray) -> bool:
     """In a steady pan, a shifted picture looks like another frame. This decodes the output a second time.
 
-    Where both fit alike, missing frames speak for an offset, unless it moves the picture by less than a pixel.
+    Where both fit alike, an offset that accounts for the missing frames wins, unless it moves the picture by less than
+    a pixel. Otherwise a shift wins if every frame shows it.
     """
+    moved = found.pixels * pairing.factor
+    distance = np.hypot(*moved)
+    if distance < 0.05 or (distance >= _MIN_PAN and not found.in_every_frame):
+        return False
     frames = (shift.moved_back(frame, moved) for frame in pairing.read_again())
-    thumbnails = thumbnails_of(frames, pairing.reference.cell * pairing.factor)
-    error = timing.trace(thumbnails, baseline).error_in_step
+    after = timing.trace(thumbnails_of(frames, pairing.reference.cell * pairing.factor), baseline)
     missing = pairing.reference.frames - pairing.output.frames
-    offset_is_likely = 0 < course.offsets[-1] <= missing and np.hypot(*moved) >= _MIN_PAN
-    return error < course.error * (0.5 if offset_is_likely else 1.5)
+    if distance >= _MIN_PAN and course.offsets[-1] == missing > 0:
+        allowance = 0.5
+    else:
+        allowance = 1.3 if found.in_every_frame else 0.95
+    return not after.runs and after.error < allowance * course.error
 
 
 def _out_of_step(path: Path, course: timing.Course) -> Finding:

@@ -1,35 +1,47 @@
 """Whether an output is displaced against its reference, to a fraction of a pixel."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 _MIN_SIDE = 16
 _MIN_CONTRAST = 2.0  # standard deviation of a patch, in levels
 _MAX_FREQUENCY = 0.15  # cycles per pixel: above it an upscaler may invent what it likes
 _MIN_COHERENCE = 0.7
-_MIN_AGREEING = 0.7  # share of patches
+_BEST_ACCURACY = 0.03  # pixels; keeps one clean patch from outvoting the others
+_MIN_STANDARD_ERRORS = 8
 
 
-def find_shift(output: np.ndarray, reference: np.ndarray, tolerance: float) -> np.ndarray | None:
-    """How far down and right the output's picture lies, from luma patches [frames, patches, h, w] of both.
+class Shift(NamedTuple):
+    pixels: np.ndarray  # how far down and right the output's picture lies
+    # Motion that an encoder or a method gets wrong changes with time, and is absent from the first frame.
+    in_every_frame: bool
+    is_sure: bool  # that, and it stands out from the noise
 
-    None unless all frames, and most patches, agree within `tolerance` pixels or a third of the shift: motion that
-    an encoder or a method gets wrong differs from place to place, and is absent from the first frame.
-    """
+
+class _Estimate(NamedTuple):
+    pixels: np.ndarray  # [2]
+    information: np.ndarray  # [2, 2]: the inverse of its covariance. Stripes say nothing of a shift along them
+
+
+def find_shift(output: np.ndarray, reference: np.ndarray) -> Shift | None:
+    """From luma patches [frames, patches, h, w] of both. None if they hold too little to tell."""
     if min(output.shape[2:]) < _MIN_SIDE:
         return None
-    by_frame = []
-    for ours, theirs in zip(output, reference, strict=True):
-        shifts = [shift for shift in map(_patch_shift, ours, theirs) if shift is not None]
-        if shifts:
-            by_frame.append(np.array(shifts))
-    if not by_frame:
+    frames = {
+        index: _pooled(patches)
+        for index, pair in enumerate(zip(output, reference, strict=True))
+        if (patches := [patch for patch in map(_patch_shift, *pair) if patch])
+    }
+    if not frames:
         return None
-    patches = np.concatenate(by_frame)
-    shift = np.median(patches, axis=0)
-    allowed = max(tolerance, float(np.hypot(*shift)) / 3)
-    frames = np.array([np.median(shifts, axis=0) for shifts in by_frame])
-    frames_agree, patches_agree = (np.hypot(*(found - shift).T) <= allowed for found in (frames, patches))
-    return shift if frames_agree.all() and patches_agree.mean() >= _MIN_AGREEING else None
+    shift, information = _pooled(list(frames.values()))
+    shares = [
+        one.pixels @ one.information @ shift / (shift @ one.information @ shift + 1e-9) for one in frames.values()
+    ]
+    in_every_frame = all(0.5 < share < 1.6 for share in shares)
+    stands_out = (0 in frames or len(frames) > 2) and shift @ information @ shift > _MIN_STANDARD_ERRORS**2
+    return Shift(shift, in_every_frame, in_every_frame and stands_out)
 
 
 def moved_back(frame: np.ndarray, shift: np.ndarray) -> np.ndarray:
@@ -42,7 +54,18 @@ def moved_back(frame: np.ndarray, shift: np.ndarray) -> np.ndarray:
     return np.rint(moved).astype(np.uint8)
 
 
-def _patch_shift(output: np.ndarray, reference: np.ndarray) -> np.ndarray | None:
+def _pooled(estimates: list[_Estimate]) -> _Estimate:
+    """Their weighted mean, with less weight for those far from the rest."""
+    shifts, informations = (np.array(parts) for parts in zip(*estimates, strict=True))
+    pooled = np.median(shifts, axis=0)
+    for _ in range(3):
+        distances = np.einsum("ni,nij,nj->n", shifts - pooled, informations, shifts - pooled)
+        weighted = informations / (1 + distances / 9)[:, None, None]
+        pooled = np.linalg.solve(weighted.sum(axis=0), np.einsum("nij,nj->i", weighted, shifts))
+    return _Estimate(pooled, weighted.sum(axis=0))
+
+
+def _patch_shift(output: np.ndarray, reference: np.ndarray) -> _Estimate | None:
     """Whole pixels from the peak of the phase correlation, then the rest from the slope of the phase."""
     if min(output.std(), reference.std()) < _MIN_CONTRAST:
         return None
@@ -63,10 +86,14 @@ def _patch_shift(output: np.ndarray, reference: np.ndarray) -> np.ndarray | None
     cross = ours * theirs.conj()
     weighted = slopes * np.abs(cross)
     normal = weighted @ slopes.T
-    # Stripes say nothing of a shift along them, and the damping keeps that part at zero.
-    rest = np.linalg.solve(normal + (1e-3 * normal.trace() + 1e-9) * np.eye(2), weighted @ np.angle(cross))
-    matched = (cross * np.exp(-1j * rest @ slopes)).real.sum()
-    return whole + rest if matched > _MIN_COHERENCE * np.linalg.norm(ours) * np.linalg.norm(theirs) else None
+    normal += (1e-4 * normal.trace() + 1e-9) * np.eye(2)
+    rest = np.linalg.solve(normal, weighted @ np.angle(cross))
+    left_over = cross * np.exp(-1j * rest @ slopes)
+    if left_over.real.sum() <= _MIN_COHERENCE * np.linalg.norm(ours) * np.linalg.norm(theirs):
+        return None
+    # The window and the spectrum's symmetry leave about one bin in four independent.
+    variance = 4 * (np.abs(cross) * np.angle(left_over) ** 2).mean()
+    return _Estimate(whole + rest, np.linalg.inv(variance * np.linalg.inv(normal) + _BEST_ACCURACY**2 * np.eye(2)))
 
 
 def _spectra(output: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -14,11 +14,14 @@ import numpy as np
 REACH = 24  # the largest offset looked for, in frames
 
 # Costs are natural logarithms of a frame's mean squared error.
-_COST_OF_OFFSET = 0.35  # for each frame: below this gain, an offset is not worth assuming
+_COST_OF_OFFSET = 0.25  # for each frame: below this gain, an offset is not worth assuming
 _COST_OF_CHANGE = 1.5  # for each change of offset
+# Frames that are missing went missing somewhere, so offsets which they account for need less proof.
+_COST_OF_LIKELY_OFFSET = 0.03
+_COST_OF_LIKELY_CHANGE = 1.0
+_COST_OF_LIKELY_START = 0.4
 _MIN_CONTRAST = 4.0  # levels; flatter thumbnails are not stretched
 _NOISE_FLOOR = 0.15  # levels; differences below it are rounding
-_MAX_OWN_SHARE = 0.3
 
 
 class Run(NamedTuple):
@@ -33,7 +36,6 @@ class Run(NamedTuple):
 class Course:
     offsets: np.ndarray  # per output frame
     error: float  # mean squared, along the course
-    error_in_step: float  # likewise, at no offset
 
     @property
     def runs(self) -> list[Run]:
@@ -59,11 +61,12 @@ def trace(output: np.ndarray, reference: np.ndarray) -> Course:
         errors[index, first - index + REACH : stop - index + REACH] = found + floors[min(index, len(theirs) - 1)]
     # An output that runs on after the reference is judged on the frames that both have.
     errors = errors[: len(theirs)]
-    offsets = _cheapest_course(np.log(errors)) - REACH
-    if offsets.any() and _own_share(ours, theirs, offsets) > _MAX_OWN_SHARE:
-        offsets[:] = 0
+    offsets = _cheapest_course(np.log(errors), missing=len(reference) - len(output))
+    for one_way in (offsets.clip(max=0), offsets.clip(min=0)):
+        if one_way.any() and _is_mixture(ours, theirs, one_way):
+            offsets -= one_way
     along = errors[np.arange(len(errors)), offsets + REACH]
-    return Course(offsets, float(along.mean()), float(errors[:, REACH].mean()))
+    return Course(offsets, float(along.mean()))
 
 
 def _structure(thumbnails: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -83,35 +86,42 @@ def _blur(side: int) -> np.ndarray:
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def _cheapest_course(costs: np.ndarray) -> np.ndarray:
-    """Viterbi's algorithm over [frames, offsets], starting from no offset. Returns a column for each frame."""
-    columns = np.arange(costs.shape[1])
-    costs = costs + _COST_OF_OFFSET * (columns != REACH)
-    totals = np.where(columns == REACH, 0.0, np.inf)
+def _cheapest_course(costs: np.ndarray, missing: int) -> np.ndarray:
+    """Viterbi's algorithm over [frames, offsets], starting from no offset. Returns an offset for each frame."""
+    offsets = np.arange(-REACH, REACH + 1)
+    likely = (offsets > 0) & (offsets <= missing)
+    costs = costs + np.where(likely, _COST_OF_LIKELY_OFFSET, _COST_OF_OFFSET) * (offsets != 0)
+    # Indexed [to, from].
+    changes = np.where(likely[:, None] & (offsets[:, None] > offsets), _COST_OF_LIKELY_CHANGE, _COST_OF_CHANGE)
+    np.fill_diagonal(changes, 0)
+    totals = np.select([offsets == 0, likely], [0.0, _COST_OF_LIKELY_START], np.inf)
     came_from = np.empty(costs.shape, np.int8)
     for index, row in enumerate(costs):
-        best = totals.argmin()
-        changed = totals[best] + _COST_OF_CHANGE
-        came_from[index] = np.where(changed < totals, best, columns)
-        totals = np.minimum(totals, changed) + row
+        ways = totals + changes
+        came_from[index], totals = ways.argmin(axis=1), ways.min(axis=1) + row
     course = np.empty(len(costs), int)
     column = int(totals.argmin())
     for index in reversed(range(len(costs))):
-        course[index], column = column, came_from[index, column]
+        course[index], column = offsets[column], came_from[index, column]
     return course
 
 
-def _own_share(ours: np.ndarray, theirs: np.ndarray, offsets: np.ndarray) -> float:
-    """How much of the reference's same frame is in the output frames that seem out of step.
+def _is_mixture(ours: np.ndarray, theirs: np.ndarray, offsets: np.ndarray) -> bool:
+    """Whether the frames that seem out of step still hold a share of the reference's same frame.
 
     A frame that is really out of step holds none. A method that ghosts, or an encoder that skips blocks, lags just as
-    far but mixes frames. This is a least-squares fit of the own frame, the matched one and the two around that.
+    far but mixes frames. This is a least-squares fit of the same frame, the matched one and the two beyond that.
     """
-    normal, target = np.zeros((3, 3)), np.zeros(3)
+    normal, target, total, unmixed = np.zeros((3, 3)), np.zeros(3), 0.0, 0.0
     for index in np.flatnonzero(offsets):
-        matched, away = index + offsets[index], np.sign(offsets[index])
-        others = np.clip([matched, matched + away, matched + 2 * away], 0, len(theirs) - 1)
-        steps = theirs[others] - theirs[index]
+        others = index + offsets[index] + np.sign(offsets[index]) * np.arange(3)
+        steps, found = theirs.take(others, axis=0, mode="clip") - theirs[index], ours[index] - theirs[index]
         normal += steps @ steps.T
-        target += steps @ (ours[index] - theirs[index])
-    return 1 - float(np.linalg.lstsq(normal, target, rcond=1e-6)[0].sum())
+        target += steps @ found
+        total += found @ found
+        unmixed += np.square(found - steps[0]).sum()
+    weights = np.linalg.lstsq(normal, target, rcond=1e-6)[0]
+    own_share, mixed = 1 - weights.sum(), total - weights @ target
+    if offsets.max() > 0:  # nothing honest runs ahead for long
+        return bool(own_share > 0.6)
+    return bool(own_share > 0.3 or (own_share > 0.1 and mixed < 0.7 * unmixed and unmixed > 0.03 * total))

@@ -37,17 +37,19 @@ def to_pixels(frame: av.VideoFrame, threads: int = 1) -> np.ndarray:
     """`frame` as uint8 [H, W, 3], or [H, W, 4] if it can be transparent. Its matrix and range tags are obeyed."""
     source = frame.format
     has_alpha = source.has_palette or any(component.is_alpha for component in source.components)
-    pixels: np.ndarray
+    height, width = frame.height, frame.width
+    if is_yuv(source) and source.is_planar and (height % 2 or width % 2):
+        frame = _with_even_sides(frame)
     if depth(source) > 8 and not is_yuv(source):
         # swscale would drop the low bits, or dither.
         deep = _convert(frame, "rgba64le" if has_alpha else "rgb48le", threads).to_ndarray()
         pixels = ((deep.astype(np.uint32) + 128) // 257).astype(np.uint8)
     else:
-        pixels = _convert(frame, "rgba" if has_alpha else "rgb24", threads).to_ndarray()
+        pixels = _convert(frame, "rgba" if has_alpha else "rgb24", threads).to_ndarray().view(np.uint8)
     if source.name.startswith("gray") and frame.color_range == LIMITED_RANGE:
         # swscale takes all grey formats for full range.
         pixels = np.clip(np.rint((np.arange(256) - 16) * 255 / 219), 0, 255).astype(np.uint8)[pixels]
-    return pixels
+    return pixels[:height, :width]
 
 
 def from_pixels(pixels: np.ndarray, pixel_format: str, threads: int = 1) -> av.VideoFrame:
@@ -56,6 +58,18 @@ def from_pixels(pixels: np.ndarray, pixel_format: str, threads: int = 1) -> av.V
     if pixel_format == "rgb24":
         return frame
     return _convert(frame, pixel_format, threads, dst_colorspace="ITU601", dst_color_range="MPEG")
+
+
+def _with_even_sides(frame: av.VideoFrame) -> av.VideoFrame:
+    """swscale would squeeze the last, half-used chroma sample into an odd side, and so displace all others."""
+    even = av.VideoFrame(frame.width + frame.width % 2, frame.height + frame.height % 2, frame.format.name)
+    even.colorspace, even.color_range = frame.colorspace, frame.color_range
+    sample = np.uint16 if depth(frame.format) > 8 else np.uint8
+    for old, new in zip(frame.planes, even.planes, strict=True):
+        rows, target = (np.frombuffer(plane, sample).reshape(plane.height, -1) for plane in (old, new))  # type: ignore[call-overload]
+        padding = (0, new.height - old.height), (0, new.width - old.width)
+        target[:, : new.width] = np.pad(rows[:, : old.width], padding, "edge")
+    return even
 
 
 def _convert(frame: av.VideoFrame, pixel_format: str, threads: int, **tags: str) -> av.VideoFrame:

@@ -26,7 +26,10 @@ _KERNELS: dict[str, tuple[Callable[[np.ndarray], np.ndarray], int]] = {
 
 
 def resize(frame: np.ndarray, size: Sequence[int], filter: str) -> np.ndarray:
-    """uint8 [H, W, C] at `size` (height, width), by `nearest`, `bicubic` or `lanczos`. The last two antialias."""
+    """uint8 [H, W, C] at `size` (height, width), by `nearest`, `bicubic` or `lanczos`. The last two antialias.
+
+    The width is resized first, and rounded. Pillow 13 starts with the height for some shapes, and then rounds otherwise.
+    """
     height, width = size
     if filter == "nearest":
         return frame.take(_nearest(frame.shape[1], width), axis=1).take(_nearest(frame.shape[0], height), axis=0)
