@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from vsr_shootout import loading
 from vsr_shootout.catalog.metrics import METRICS
 from vsr_shootout.media.read import read_frames
 from vsr_shootout.metrics.contract import Setup, unit_range
+from vsr_shootout.metrics.precision import PRECISIONS
 from vsr_shootout.weights.obtain import obtain
 
 UNOBTAINABLE = ("musiq", "maniqa")
@@ -49,6 +51,24 @@ def make_pair(torch_home, tmp_path_factory):
         return Pair(name, weights, options or {}, pyiqa_options or {})
 
     return make
+
+
+@pytest.fixture
+def take_gpu_branches(monkeypatch):
+    """A function that makes a pair's driver take its GPU branches on the CPU. CUDA's own kernels are not tested."""
+
+    def widened(product):
+        return lambda left, right, out_dtype: product(left.to(out_dtype), right.to(out_dtype))
+
+    def switch(pair, precision):
+        monkeypatch.setattr(torch.Tensor, "is_cpu", False, raising=False)
+        for product in ("mm", "bmm"):  # only CUDA has out_dtype
+            monkeypatch.setattr(torch, product, widened(getattr(torch, product)))
+        kind = type(pair.driver)
+        monkeypatch.setattr(sys.modules[kind.__module__], "choose_precision", lambda *_, **__: PRECISIONS[precision])
+        monkeypatch.setattr(pair, "driver", kind(pair.setup))
+
+    return switch
 
 
 @pytest.fixture(scope="session")

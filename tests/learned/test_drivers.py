@@ -58,6 +58,14 @@ def test_flat_frames_match(pair):
         assert pair.ours(grey, grey).item() == pytest.approx(0, abs=1e-10)
 
 
+@pytest.mark.parametrize("precision", ["as_pyiqa", "split"])
+def test_the_gpu_branches_give_the_same_scores(pair, footage, take_gpu_branches, precision):
+    frames = footage(33, 128)
+    expected = pair.ours(*frames)
+    take_gpu_branches(pair, precision)
+    torch.testing.assert_close(pair.ours(*frames), expected, rtol=1e-4, atol=0)
+
+
 def test_an_unknown_precision_is_refused(pair):
     with pytest.raises(ShootoutError, match="precision is 'bfloat16'"):
         type(pair.driver)(replace(pair.setup, options={"precision": "bfloat16"}))

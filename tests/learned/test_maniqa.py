@@ -33,6 +33,13 @@ def test_all_twenty_crops_are_pooled_as_in_pyiqa(pair, footage, size, monkeypatc
     torch.testing.assert_close(pair.ours(frames), (scores * weights).sum(1) / weights.sum(1), rtol=1e-5, atol=0)
 
 
+def test_the_gpu_branches_give_the_same_score(pair, footage, take_gpu_branches):
+    frame = footage(240, 321)[1][:1]
+    expected = pair.ours(frame)
+    take_gpu_branches(pair, "as_pyiqa")
+    torch.testing.assert_close(pair.ours(frame), expected, rtol=1e-5, atol=0)
+
+
 def test_a_repeated_crop_is_scored_once():
     crops, repeats = distinct_crops(torch.rand(1, 3, 100, 200), 20)
     assert (len(crops), repeats) == (5, [4] * 5)

@@ -36,10 +36,12 @@ def test_every_format_gives_the_same_tensors(tmp_path, name, save):
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
-def test_a_torchscript_archive_gives_its_state_dict(tmp_path):
+@pytest.mark.parametrize("scripted", [False, True])
+def test_a_torchscript_archive_gives_its_state_dict(tmp_path, scripted):
     network = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 3), torch.nn.Sequential(torch.nn.BatchNorm2d(4))).eval()
     network.register_buffer("half_view", torch.arange(12.0).half().view(3, 4)[1:].T)
-    torch.jit.trace(network, torch.ones(1, 3, 4, 4)).save(str(tmp_path / "RN50.pt"))
+    archive = torch.jit.script(network) if scripted else torch.jit.trace(network, torch.ones(1, 3, 4, 4))
+    archive.save(str(tmp_path / "RN50.pt"))
     torch.testing.assert_close(load_state(tmp_path / "RN50.pt"), dict(network.state_dict()), rtol=0, atol=0)
 
 

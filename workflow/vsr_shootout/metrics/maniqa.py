@@ -23,7 +23,7 @@ class Maniqa:
         self._crop_count = setup.options.get("crops", 20)
         if not isinstance(self._crop_count, int) or self._crop_count < 1:
             raise ShootoutError(f"MANIQA's option crops is {self._crop_count!r}. Use a whole number of at least 1.")
-        self._arithmetic = choose_precision(setup, on_gpu="split")
+        self._arithmetic = choose_precision(setup, on_gpu="as_pyiqa")
         self.precision = self._arithmetic.description
         self._crops_at_once = 1 if setup.device.type == "cpu" else 20
         self._standardise = Standardise((0.5,) * 3, (0.5,) * 3, setup.device)

@@ -46,6 +46,7 @@ class Precision:
 FLOAT32 = Precision("float32")
 PRECISIONS = {
     "float32": FLOAT32,
+    "as_pyiqa": Precision("TF32 convolutions", convolutions="tf32"),
     "split": Precision("TF32 convolutions, split bfloat16 products", convolutions="tf32", split_products=True),
     "tf32": Precision("TF32", convolutions="tf32", products="tf32"),
     "float16": Precision("float16 convolutions and products", torch.float16),

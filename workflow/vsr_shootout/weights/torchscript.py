@@ -40,6 +40,8 @@ class _InertUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if module.partition(".")[0] == "__torch__":
             return _Module
+        if module == "torch.jit._pickle":  # typed lists and dicts, which are no part of a state dict
+            return lambda *_: None
         if module == "torch" and name in _DTYPES:
             return _DTYPES[name]
         if (module, name) == ("torch._utils", "_rebuild_tensor_v2"):
