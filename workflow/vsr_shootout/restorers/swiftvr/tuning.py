@@ -41,13 +41,16 @@ def lean_pipeline(checkpoint: str, device: torch.device, dtype: torch.dtype) -> 
 
 
 def compile_networks(pipeline: Any) -> None:
-    """Compile each block as one graph. A frame size then costs four graphs, which all blocks share."""
+    """A frame size then costs four graphs that all transformer blocks share, and four for the autoencoder."""
     model = pipeline.transformer
     for index, block in enumerate(model.blocks):
         # Otherwise the shift is read off the layer's number, and each layer needs a graph of its own.
         block.attn1._do_shift = index % 2 == 1
     transformer.compile_transformer_blocks(model)
     model.patch_embedding.register_forward_hook(lambda _, __, tokens: _index_windows(model, tokens))
+    for layer in pipeline.reae.modules():
+        if isinstance(layer, nn.Conv2d):
+            layer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     pipeline.compiled = True
 
 
@@ -58,8 +61,7 @@ def applied(pipeline: Any) -> Iterator[None]:
         if getattr(pipeline, "compiled", False):
             stack.enter_context(torch._dynamo.config.patch(tensors.RECOMPILE_LIMITS))
             stack.enter_context(patch.object(transformer, "_release_input_storage", _keep_storage))
-            if pipeline.device.type == "cuda":
-                stack.enter_context(patch.object(tae, "apply_parallel_with_boundary", _compiled_autoencoder))
+            stack.enter_context(patch.object(tae, "apply_parallel_with_boundary", _compiled_autoencoder))
         yield
 
 
