@@ -44,7 +44,7 @@ def build_site(
         render_pages(study, options, t, looks=method_looks, private=private, downloads=offered, challenge=challenge)
     )
 
-    copies = ((f"{paths.DOWNLOADS}/{id_}/{name}", text) for id_, own in offered.items() for name, text in own.items())
+    copies = ((f"{paths.DOWNLOADS}/{id_}/{name}", data) for id_, own in offered.items() for name, data in own.items())
     _write_folder(site, paths.DOWNLOADS, copies)
     _write_folder(site, paths.DATA, chain.from_iterable(dataset_scripts(each, method_looks) for each in study))
     _write_folder(site, paths.STATIC, _static_files(t))
@@ -61,20 +61,20 @@ def _challenge(root: Path, study: list[Results]) -> list[dict[str, Any]]:
     return store.read(combined)["rows"] if {"public", "private"} <= splits and combined.exists() else []
 
 
-def _static_files(t: Text) -> Iterator[tuple[str, str]]:
+def _static_files(t: Text) -> Iterator[tuple[str, bytes]]:
     bokeh = distribution("bokeh")
     sources = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
     sources |= {name: Path(str(bokeh.locate_file(place))) for name, place in _BOKEH_FILES.items()}
     for name, source in sources.items():
-        yield f"{paths.STATIC}/{name}", source.read_text(encoding="utf-8")
+        yield f"{paths.STATIC}/{name}", source.read_bytes()
     yield f"{paths.STATIC}/strings.js", script("const STRINGS", t.strings)
 
 
-def _write_folder(site: Path, folder: str, files: Iterable[tuple[str, str]]) -> None:
+def _write_folder(site: Path, folder: str, files: Iterable[tuple[str, bytes]]) -> None:
     """Replace `folder` by `files`, whose paths are relative to the site."""
     with atomic.replacing(site / folder) as partial:
         partial.mkdir()
-        for path, text in files:
+        for path, data in files:
             target = partial / Path(path).relative_to(folder)
             target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_text(text, encoding="utf-8", newline="")
+            target.write_bytes(data)

@@ -1,22 +1,28 @@
 """Copies of a dataset's tables and records, so that the site can be published alone."""
 
+import gzip
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from vsr_shootout.site import exports
+from vsr_shootout.site.paths import MAX_FILE_BYTES
 from vsr_shootout.site.private_paths import PathFilter
 from vsr_shootout.site.results import Results
 from vsr_shootout.site.text import Text
 
 
-def downloads(results: Results, private: PathFilter, t: Text) -> dict[str, str]:
+def downloads(results: Results, private: PathFilter, t: Text) -> dict[str, bytes]:
     """Contents by file name."""
     layout = results.layout
     files = {path.relative_to(layout.root).as_posix(): _copy(path, private) for path in _tables(results)}
     if results.methods:
         files |= {"summary.md": exports.markdown(results, t), "summary.tex": exports.latex(results, t)}
-    return dict(sorted(files.items()))
+    return dict(_within_limit(name, text.encode()) for name, text in sorted(files.items()))
+
+
+def _within_limit(name: str, data: bytes) -> tuple[str, bytes]:
+    return (name, data) if len(data) <= MAX_FILE_BYTES else (f"{name}.gz", gzip.compress(data, mtime=0))
 
 
 def _tables(results: Results) -> Iterator[Path]:

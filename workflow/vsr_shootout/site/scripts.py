@@ -12,12 +12,12 @@ from vsr_shootout.site.palette import Look, looks
 from vsr_shootout.site.results import Results, heading
 
 
-def script(target: str, data: Any) -> str:
+def script(target: str, data: Any) -> bytes:
     """Assigns `data` to `target`. It is parsed as JSON, where a name such as `__proto__` is a key like any other."""
-    return f"{target} = JSON.parse({json.dumps(json.dumps(data, separators=(',', ':')))});\n"
+    return f"{target} = JSON.parse({json.dumps(json.dumps(data, separators=(',', ':')))});\n".encode()
 
 
-def dataset_scripts(results: Results, study_looks: Mapping[str, Look]) -> Iterator[tuple[str, str]]:
+def dataset_scripts(results: Results, study_looks: Mapping[str, Look]) -> Iterator[tuple[str, bytes]]:
     """Paths in the site, with their contents."""
     worst: dict[tuple[str, str], dict[str, Any]] = {}
     for clip in results.clips:

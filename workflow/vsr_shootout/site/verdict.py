@@ -23,7 +23,13 @@ def outcome(results: Results, t: Text) -> Outcome:
         return Outcome(t("verdict.alone", method=results.methods[0]), t("verdict.alone_basis", n=clips))
     leaders = _leaders(results)
     remarks = [
-        t("verdict.leads", methods=t.listed(methods), wins=wins, n=metrics, family=t(f"family_in_text.{family}"))
+        t(
+            "verdict.leads" if metrics > 1 else "verdict.leads_only",
+            methods=t.listed(methods),
+            wins=wins,
+            n=metrics,
+            family=t(f"family_in_text.{family}"),
+        )
         for family, (methods, wins, metrics) in leaders.items()
     ]
     disagreement = _disagreement({family: methods for family, (methods, _, _) in leaders.items()}, t)
@@ -40,7 +46,7 @@ def outcome(results: Results, t: Text) -> Outcome:
         headline = t("verdict.sweep" if len(sweeping) == 1 else "verdict.sweep_tied", methods=t.listed(sweeping))
     else:
         headline = t("verdict.split")
-    return Outcome(headline, t("verdict.undeclared", n=clips), remarks, disagreement)
+    return Outcome(headline, t("verdict.undeclared", n=clips), [] if sweeping else remarks, disagreement)
 
 
 def _headline(results: Results, decision: Decision, leader: str, t: Text) -> str:

@@ -1,7 +1,7 @@
 // The one place that talks to BokehJS: points and lines on two axes, in the page's colours.
 "use strict";
 
-Bokeh.set_log_level("warn");
+Bokeh.logger.set_level("warn");
 
 const CHARTS = new Map(); // by container: { spec, view, near }
 
@@ -90,12 +90,16 @@ function styleAxis(axis, { label, log, whole }) {
     major_tick_line_color: null,
     minor_tick_line_color: null,
   });
-  if (log) axis.formatter = new Bokeh.BasicTickFormatter({ use_scientific: false });
+  if (log) {
+    const ticks = [-3, -2, -1, 0, 1, 2, 3, 4].flatMap((power) => [1, 2, 5].map((digit) => Number(`${digit}e${power}`)));
+    axis.ticker = new Bokeh.FixedTicker({ ticks });
+    axis.formatter = new Bokeh.NumeralTickFormatter({ format: "0.[000]" });
+  }
   if (whole) axis.ticker.min_interval = 1;
 }
 
 /** Returns the renderers that answer to the pointer. */
-function addSeries(figure, { colour, marker, size = 8, line, dashed, points }) {
+function addSeries(figure, { colour, marker, size = 7, line, dashed, points }) {
   const field = (name, missing) => points.map((point) => point[name] ?? missing);
   const source = new Bokeh.ColumnDataSource({ data: { x: field("x", NaN), y: field("y", NaN), tip: field("tip", "") } });
   const shared = { x: { field: "x" }, y: { field: "y" }, source, color: colour };
@@ -105,5 +109,6 @@ function addSeries(figure, { colour, marker, size = 8, line, dashed, points }) {
     const address = points[source.selected.indices[0]]?.address;
     if (address) location.href = address;
   });
-  return [figure.scatter({ ...shared, marker, size, fill_alpha: 0.85 })];
+  const pointed = !["circle", "square"].includes(marker); // these look smaller at the same size
+  return [figure.scatter({ ...shared, marker, size: pointed ? 1.3 * size : size, fill_alpha: 0.85 })];
 }

@@ -24,7 +24,7 @@ const COMPOSE = {
     if (!a || !b) return;
     const [height, width] = view.size;
     const whole = Object.assign(differenceCanvas, { width, height }).getContext("2d");
-    const unscaled = Object.assign(new View([]), { size: view.size, zoom: 1 });
+    const unscaled = view.with({ zoom: 1 });
     unscaled.paint(whole, a);
     whole.globalCompositeOperation = "difference";
     unscaled.paint(whole, b);

@@ -63,7 +63,7 @@
     const ofPair = RESULTS.pairs.filter((pair) => pair.method_a === a && pair.method_b === b);
     const pairs = new Map(ofPair.map((pair) => [pair.metric, pair]));
     byId("pair-table").tBodies[0].replaceChildren(...RESULTS.columns.map((column) => row(pairs.get(column.name))));
-    byId("pair-viewer").href = viewerAddress({ a, b });
+    byId("pair-viewer").href = byId("open-viewer").href = viewerAddress({ a, b });
     const verdict = RESULTS.verdicts.find((each) => each.a === a && each.b === b)?.verdict;
     if (verdict) {
       const facts = { a, b, metric: PRIMARY.heading, margin: RESULTS.decision.margin, n: pairs.get(PRIMARY.name).n };

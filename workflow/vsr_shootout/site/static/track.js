@@ -3,7 +3,7 @@
 
 const SEGMENT_FPS = 25; // as in tracks.py
 const FRAMES_AHEAD = 4;
-const STALL_MS = 500;
+const STALL_MS = 1000;
 
 /** Resolves at `event`, and rejects, naming the file, if `media` cannot be loaded. */
 function whenMedia(media, event) {
@@ -67,7 +67,7 @@ class SegmentedVideo {
   #segment = null;
   #ahead = new Map(); // bitmaps caught while playing, by frame
   #asked = null;
-  #newest = null;
+  #presented = null;
   #running = false;
   #wake = () => {};
 
@@ -100,15 +100,26 @@ class SegmentedVideo {
   async #sought(segment, frame) {
     this.stop();
     if (segment !== this.#segment) {
-      this.#segment = null;
+      this.#segment = this.#presented = null;
       this.#video.src = this.address(segment);
-      await whenMedia(this.#video, "loadeddata");
+      await whenMedia(this.#video, "loadedmetadata");
       this.#segment = segment;
     }
     this.#video.currentTime = ((frame % this.segmentFrames) + 0.5) / SEGMENT_FPS;
     await whenMedia(this.#video, "seeked");
-    this.#newest = frame;
+    // "seeked" can come before the picture has changed. The next repaint brings #presented up to date.
+    await new Promise(requestAnimationFrame);
+    await this.#until(() => this.#presented === frame);
     return createImageBitmap(this.#video);
+  }
+
+  /** Waits for a frame at which `holds`, but not for ever: some browsers tell of none while paused. */
+  #until(holds) {
+    return new Promise((resolve) => {
+      this.#wake = () => holds() && resolve();
+      this.#wake();
+      setTimeout(resolve, STALL_MS);
+    });
   }
 
   /** Undefined if the browser skipped the frame. */
@@ -118,12 +129,7 @@ class SegmentedVideo {
       this.#video.playbackRate = Math.max(0.1, fps / SEGMENT_FPS);
       this.#video.play().catch(() => {}); // it rejects when paused again before it has started
     }
-    if (this.#newest < frame) {
-      await new Promise((resolve) => {
-        this.#wake = resolve;
-        setTimeout(resolve, STALL_MS);
-      });
-    }
+    await this.#until(() => this.#presented >= frame);
     const bitmap = this.#ahead.get(frame);
     this.#ahead.delete(frame);
     return bitmap;
@@ -131,11 +137,16 @@ class SegmentedVideo {
 
   #catch = (_, { mediaTime }) => {
     this.#video.requestVideoFrameCallback(this.#catch);
+    if (this.#segment === null) return;
     const frame = this.#segment * this.segmentFrames + Math.round(mediaTime * SEGMENT_FPS);
-    if (!this.#running || frame <= this.#newest) return;
-    this.#newest = frame;
-    this.#ahead.set(frame, createImageBitmap(this.#video));
-    if (this.#ahead.size >= 2 * FRAMES_AHEAD) this.#video.pause();
+    this.#presented = frame;
+    if (this.#running && frame >= this.#asked && !this.#ahead.has(frame)) {
+      const bitmap = createImageBitmap(this.#video);
+      // On a busy machine this call can come so late that the video has moved on.
+      const inTime = this.#video.currentTime < mediaTime + 1 / SEGMENT_FPS;
+      if (inTime) this.#ahead.set(frame, bitmap);
+      if (this.#ahead.size >= 2 * FRAMES_AHEAD) this.#video.pause();
+    }
     this.#wake();
   };
 }

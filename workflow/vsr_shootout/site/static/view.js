@@ -11,7 +11,8 @@ class View {
   y = 0.5;
   size = [1, 1]; // the output's height and width
 
-  constructor(panes, changed) {
+  /** Lets the pointer pan and zoom in `panes`, and calls `changed` whenever they need drawing again. */
+  control(panes, changed) {
     this.changed = changed;
     const resized = new ResizeObserver(() => changed());
     for (const pane of panes) {
@@ -23,6 +24,19 @@ class View {
   set(values) {
     Object.assign(this, values);
     this.changed();
+  }
+
+  /** A copy that differs by `values`. */
+  with(values) {
+    return Object.assign(new View(), this, values);
+  }
+
+  /** The point of the frame that is under the pointer. */
+  under(canvas, event) {
+    const box = canvas.getBoundingClientRect();
+    const { left, top, width, height } = this.placement(canvas);
+    const [x, y] = [event.clientX - box.left, event.clientY - box.top].map((length) => length * devicePixelRatio);
+    return { x: (x - left) / width, y: (y - top) / height };
   }
 
   /** Where the frame lies on `canvas`. A small frame is enlarged by a whole factor only, which keeps pixels square. */
@@ -38,9 +52,12 @@ class View {
 
   /** The canvas's context, cleared, at one canvas pixel per screen pixel. */
   context(canvas) {
-    const box = canvas.getBoundingClientRect();
-    canvas.width = Math.round(box.width * devicePixelRatio);
-    canvas.height = Math.round(box.height * devicePixelRatio);
+    const box = canvas.parentElement.getBoundingClientRect();
+    // Stretched over a pane of fractional size, the canvas would be resampled.
+    for (const side of ["width", "height"]) {
+      canvas[side] = Math.max(1, Math.floor(box[side] * devicePixelRatio));
+      canvas.style[side] = `${canvas[side] / devicePixelRatio}px`;
+    }
     return canvas.getContext("2d");
   }
 
@@ -71,14 +88,10 @@ class View {
       const y = share.y + (canvas.height / 2 - event.offsetY * devicePixelRatio) / height;
       this.set({ x: clamp(x, 0, 1), y: clamp(y, 0, 1) });
     };
-    const under = (event) => {
-      const { left, top, width, height } = this.placement(canvas);
-      return { x: (event.offsetX * devicePixelRatio - left) / width, y: (event.offsetY * devicePixelRatio - top) / height };
-    };
     let grabbed;
     canvas.addEventListener("pointerdown", (event) => {
       canvas.setPointerCapture(event.pointerId);
-      grabbed = under(event);
+      grabbed = this.under(canvas, event);
     });
     canvas.addEventListener("pointermove", (event) => {
       if (this.zoom && canvas.hasPointerCapture(event.pointerId)) hold(grabbed, event);
@@ -88,7 +101,7 @@ class View {
       event.preventDefault();
       if (!event.deltaY || event.timeStamp - lastTurn < 150) return; // a touchpad sends dozens for one stroke
       lastTurn = event.timeStamp;
-      const [share, { scale }] = [under(event), this.placement(canvas)];
+      const [share, { scale }] = [this.under(canvas, event), this.placement(canvas)];
       const smaller = this.zoom ? ZOOMS.findLast((zoom) => zoom < scale) : 0;
       this.zoom = event.deltaY < 0 ? (ZOOMS.find((zoom) => zoom > scale) ?? this.zoom) : smaller;
       hold(share, event);

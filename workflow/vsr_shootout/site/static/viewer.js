@@ -6,6 +6,7 @@
   const [stage, wipe, panes, modes] = [byId("stage"), byId("wipe"), [...byId("panes").children], byId("modes").children];
   const state = { clip: null, a: null, b: null, mode: "wipe", wipe: 0.5, gain: 4, flipped: false };
   let shown = null; // what the player last delivered: { sources, pictures, frame }
+  let pointer = null; // its place in the frame
   let sources = []; // of the four panes: input, A, B, reference
 
   /** What A and B can be. The tab keeps the last two apart from methods of the same names. */
@@ -28,6 +29,17 @@
     wipe.setAttribute("aria-valuenow", Math.round(100 * state.wipe));
   };
 
+  /** Below the stage the panes are loupes: never under 1:1, and centred on the pointer while it is over the stage. */
+  const drawPanes = () => {
+    const zoom = Math.max(1, view.placement(stage.querySelector("canvas")).scale);
+    const seen = stage.hidden ? view : view.with({ zoom, ...pointer });
+    panes.forEach((pane, place) => {
+      if (pane.hidden) return;
+      seen.paint(seen.context(pane.querySelector("canvas")), shown.pictures[place]);
+      pane.querySelector("figcaption").replaceChildren(caption(place));
+    });
+  };
+
   const draw = () => {
     if (!shown) return;
     stage.hidden = state.mode === "grid";
@@ -40,11 +52,7 @@
     panes.forEach((pane, place) => (pane.hidden = !shown.sources[place]));
     transport.update(shown.frame);
     if (!stage.hidden) drawStage();
-    panes.forEach((pane, place) => {
-      if (pane.hidden) return;
-      view.paint(view.context(pane.querySelector("canvas")), shown.pictures[place]);
-      pane.querySelector("figcaption").replaceChildren(caption(place));
-    });
+    drawPanes();
     rememberSoon();
   };
 
@@ -102,7 +110,8 @@
     load(null);
   };
 
-  const view = new View([stage, ...panes], draw);
+  const view = new View();
+  view.control([stage, ...panes], draw);
   const player = new Player((pictures, frame) => {
     shown = { sources, pictures, frame };
     view.size = player.clip.size;
@@ -144,6 +153,13 @@
     change({ wipe: clamp(state.wipe + 0.02 * direction, 0, 1) });
   });
   wipe.addEventListener("mousedown", (event) => event.preventDefault()); // without the focus, arrows still step frames
+
+  for (const type of ["pointermove", "pointerleave"]) {
+    stage.addEventListener(type, (event) => {
+      pointer = type === "pointermove" ? view.under(stage.querySelector("canvas"), event) : null;
+      if (shown) drawPanes();
+    });
+  }
 
   addEventListener("hashchange", readAddress);
   readAddress();

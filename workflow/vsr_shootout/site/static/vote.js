@@ -78,7 +78,8 @@
     advance();
   };
 
-  const view = new View(panes, draw);
+  const view = new View();
+  view.control(panes, draw);
   const player = new Player((pictures, frame) => {
     shown = { pictures, frame };
     view.size = player.clip.size;
