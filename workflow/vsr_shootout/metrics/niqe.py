@@ -1,8 +1,7 @@
 """NIQE (Mittal, Soundararajan and Bovik, 2013), with pyiqa's numbers.
 
 NIQE counts the signs of coefficients that are all but zero in flat regions, so rounding moves it by up to a few
-percent. Where pyiqa rounds to float32 (the luma, the window, the halving) this does too, by operations that give the
-same bits on every device. All else is float64.
+percent. Where pyiqa rounds to float32 (the luma, the window, the halving) this does too. All else is float64.
 """
 
 import torch
@@ -11,10 +10,11 @@ from torch.nn import functional
 
 from vsr_shootout.metrics.contract import Setup, require_side
 from vsr_shootout.metrics.niqe_features import BlockFeatures
+from vsr_shootout.metrics.precision import FLOAT32
 
 _BLOCK = 96
 _RADIUS, _SIGMA = 3, 7 / 6
-_LUMA = torch.tensor([0.299, 0.587, 0.114]).tolist()
+_LUMA = (0.299, 0.587, 0.114)
 _HALVING = [tap / 256 for tap in (-3, -9, 29, 111, 111, 29, -9, -3)]  # MATLAB's antialiased bicubic
 
 
@@ -31,6 +31,8 @@ class Niqe:
         self.batch_pixels = 2**23 if self.on_gpu else 2**17
         # A GPU would divide by a plain number by multiplying with its reciprocal.
         self.peak = torch.tensor(255.0, device=setup.device)
+        # Three columns, so that BLAS takes the kernel that it takes for pyiqa's YIQ.
+        self.luma_weights = torch.tensor([_LUMA] * 3, device=setup.device).T
         offsets = torch.arange(-_RADIUS, _RADIUS + 1, dtype=torch.float64)
         window = torch.exp(-(offsets[:, None] ** 2 + offsets**2) / (2 * _SIGMA**2))
         self.window = (window / window.sum()).float()[_RADIUS:, _RADIUS:].tolist()  # by distance from the centre
@@ -47,12 +49,10 @@ class Niqe:
         return self._distance(self.features.fit(torch.stack(scales, 2)).flatten(2))
 
     def _luma(self, frames: torch.Tensor) -> torch.Tensor:
-        """[N, H, W], rounded. Ties fall as in a float32 matrix product, whose fused multiply-adds round once."""
-        red, *others = (frames.contiguous() / self.peak).unbind(1)
-        luma = red * _LUMA[0]
-        for channel, weight in zip(others, _LUMA[1:], strict=True):
-            luma = luma.double().add_(channel, alpha=weight).float()
-        return luma.mul_(255).round_()
+        """[N, H, W], rounded. One colour in a thousand is a tie, which falls as the matrix product rounds."""
+        with FLOAT32.applied():
+            luma = (frames.permute(0, 2, 3, 1) / self.peak) @ self.luma_weights
+        return (luma[..., 0] * 255).round_()
 
     def _block_sums(self, image: torch.Tensor, block: int) -> torch.Tensor:
         padded = functional.pad(image, [_RADIUS] * 4, mode="replicate")
