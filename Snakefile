@@ -1,4 +1,4 @@
-"""vsr-shootout: `snakemake --profile profiles/gpu8` runs config/config.yaml, and `--configfile` any other study."""
+# `snakemake --profile profiles/gpu8` runs config/config.yaml. `--configfile` names any other study.
 
 from vsr_shootout.running.entry import open_session
 

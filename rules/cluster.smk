@@ -5,11 +5,11 @@ wildcard_constraints:
     target="all|dataset_[^/]+",
 
 
+# On the submitting machine: nodes often have no network.
 rule cluster_weights:
-    """On the submitting machine: nodes often have no network."""
-    localrule: True
     output:
         touch(results.cluster_job("{target}", "weights")),
+    localrule: True
     params:
         command=lambda wildcards: session.command("all_weights"),
     shell:

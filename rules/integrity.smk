@@ -4,19 +4,20 @@ rule inspect:
         session.inputs(dataset.inspected("{clip}", "{method}")),
     output:
         dataset.inspected("{clip}", "{method}"),
-    threads: 0
     priority: 1
+    threads: 0
     run:
         session.run(rule, output)
 
 
-checkpoint gate:
+# The session makes this a checkpoint when it is due, so that cells are judged by the new manifest.
+rule gate:
     """Gather a dataset's findings, and freeze the frames that every method is scored on."""
     input:
         session.inputs(plan.manifest(dataset)),
     output:
         plan.manifest(dataset),
-    threads: 0
     priority: 1
+    threads: 0
     run:
         session.run(rule, output)

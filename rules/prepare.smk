@@ -4,8 +4,8 @@ rule weights:
         session.inputs(results.weights("{name}")),
     output:
         results.weights("{name}"),
-    threads: 0
     priority: 3
+    threads: 0
     run:
         session.run(rule, output)
 
@@ -16,7 +16,7 @@ rule prepare:
         session.inputs(dataset.prepared("{clip}")),
     output:
         dataset.prepared("{clip}"),
-    threads: 0
     priority: 2
+    threads: 0
     run:
         session.run(rule, output)

@@ -10,8 +10,8 @@ for method in plan.methods:
             dataset.restored("{clip}", method),
         wildcard_constraints:
             dataset=session.dataset_pattern(rated=False),
-        threads: 0
         priority: 1
+        threads: 0
         run:
             session.run(rule, output)
 
@@ -22,9 +22,9 @@ rule restore:
         session.inputs(dataset.restored("{clip}", "{method}")),
     output:
         dataset.restored("{clip}", "{method}"),
-    threads: 0
     wildcard_constraints:
         dataset=session.dataset_pattern(rated=True),
     priority: 1
+    threads: 0
     run:
         session.run(rule, output)

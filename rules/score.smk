@@ -8,7 +8,18 @@ for metric in plan.metrics:
             session.inputs(dataset.cell("{clip}", "{method}", metric)),
         output:
             dataset.cell("{clip}", "{method}", metric),
-        threads: 0
         priority: session.priority
+        threads: 0
         run:
             session.run(rule, output)
+
+
+rule collect:
+    """All cells of one clip."""
+    input:
+        session.inputs(dataset.scored("{clip}")),
+    output:
+        dataset.scored("{clip}"),
+    threads: 0
+    run:
+        session.run(rule, output)

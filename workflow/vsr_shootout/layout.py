@@ -56,6 +56,9 @@ class DatasetLayout:
     def inspected(self, clip: str, method: str) -> Path:
         return self.records(clip) / method / "inspected.json"
 
+    def scored(self, clip: str) -> Path:
+        return self.records(clip) / "scored.json"
+
     def clip_assets(self, clip: str) -> Path:
         return self.records(clip) / "assets.json"
 

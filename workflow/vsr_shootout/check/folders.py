@@ -31,7 +31,7 @@ def overlaps(plan: Plan) -> Iterator[str]:
                 yield f"{key}: {path} lies inside {folder}, which the workflow writes. Move it, or change `results`."
     for folder in ours:
         is_ours = plan.layout.lock().exists() or (folder / "manifest.json").exists() or (folder / "site.json").exists()
-        if not is_ours and folder.is_dir() and any(folder.iterdir()):
+        if not is_ours and any(map(Path.is_file, folder.rglob("*"))):
             yield f"results: {folder} already holds files that are not ours. Move them, or change `results`."
 
 

@@ -49,7 +49,7 @@ def problems(users: list[User], device: Device, folder: Path) -> Iterator[str]:
     for user in users:
         by_python[user.python or sys.executable].append(user)
     with ThreadPoolExecutor() as threads:
-        for found in threads.map(lambda item: list(_probe(*item, device, folder)), by_python.items()):
+        for found in threads.map(lambda python: list(_probe(python, by_python[python], device, folder)), by_python):
             yield from found
 
 

@@ -3,8 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from vsr_shootout.agreement.votes import read_votes
+from vsr_shootout.challenge_layout import read_ratings
 from vsr_shootout.check import folders, packages
 from vsr_shootout.config.base import Need
+from vsr_shootout.config.datasets import Rated
 from vsr_shootout.errors import ShootoutError
 from vsr_shootout.interpreters import interpreter_of
 from vsr_shootout.plan.clip_steps import Adopt, Restore
@@ -28,8 +31,19 @@ def step_problems(plan: Plan, due: list[Step]) -> list[str]:
     if any(isinstance(step, Site) for step in due):
         found += _unmet("site", plan.study.site.needs())
     if any(isinstance(step, Agreement) for step in due):
-        found += _unmet("votes", [Need("file", path, "save it from the voting page") for path in plan.study.votes])
+        found += _unreadable_opinions(plan)
     return found
+
+
+def _unreadable_opinions(plan: Plan) -> Iterator[str]:
+    """These files are otherwise first read after all scoring."""
+    try:
+        read_votes(plan.study.votes)
+        for dataset in plan.study.datasets.values():
+            if isinstance(dataset, Rated) and dataset.scores:
+                read_ratings(dataset.scores)
+    except ShootoutError as error:
+        yield str(error)
 
 
 def requirement_problems(

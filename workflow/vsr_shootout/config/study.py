@@ -61,6 +61,9 @@ class Study(Model):
             raise ValueError(f"decision.metric: {unknown('metric', self.decision.metric, columns)}")
         for name in self.weights.keys() - WEIGHTS.keys():
             raise ValueError(f"weights: {unknown('name', name, WEIGHTS)}")
+        splits = [dataset.split for dataset in self.datasets.values() if isinstance(dataset, Rated) and dataset.split]
+        if len(set(splits)) < len(splits):
+            raise ValueError("datasets: two have the same `split`; keep it on one of them")
         for name, dataset in self.datasets.items():
             if problem := self._problem(name, dataset):
                 raise ValueError(f"datasets.{name}{problem}")

@@ -13,6 +13,9 @@ from vsr_shootout.plan.step import Record, RunTask, Step, is_sound
 from vsr_shootout.plan.study import ClipPlan, DatasetPlan, OutputPlan
 from vsr_shootout.pool.task import Environment, Stage
 
+# Any other option of a dataset redoes its clips from the start.
+_LATER_OPTIONS = {"path", "methods", "metrics", "exclude", "max_lost_frames", "frames", "delivery", "split", "scores"}
+
 
 def _fatal(code: str, message: str) -> Record:
     return {"findings": [{"severity": "fatal", "code": code, "message": message}]}
@@ -34,8 +37,8 @@ class ClipStep(Step):
     def products(self, record: Record) -> list[Path]:
         return [self.dataset.layout.locate(stored) for stored in record.get("files", ())]
 
-    def options(self, *names: str) -> list[Any]:
-        return [self.dataset.spec["options"].get(name) for name in names]
+    def option(self, name: str) -> Any:
+        return self.dataset.spec["options"].get(name)
 
     def call(self, run: RunTask, function: str, environment: Environment | None = None, **arguments: Any) -> Record:
         task = self.task(function, dataset=self.dataset.spec, clip=self.clip.named, **arguments)
@@ -51,7 +54,7 @@ class Prepare(ClipStep):
 
     def request(self) -> Any:
         paths = self.clip.paths
-        options = self.options("kind", "align", "lq")
+        options = {name: value for name, value in self.dataset.spec["options"].items() if name not in _LATER_OPTIONS}
         return [
             [self.dataset.layout.stored(p) for p in paths],
             fingerprints.of_footage(paths),
@@ -78,7 +81,7 @@ class Restore(ClipStep):
         return [self.prepare]
 
     def request(self) -> Any:
-        return [self.prepare.key, self.method.identity, self.options("delivery")]
+        return [self.prepare.key, self.method.identity, self.option("delivery")]
 
     def why_stale(self) -> str | None:
         return super().why_stale() or ("The gate rejected its output" if self._rejected else None)
@@ -138,7 +141,7 @@ class Inspect(ClipStep):
         return [self.prepare, self.restore]
 
     def request(self) -> Any:
-        return [self.prepare.key, self.restore.key, self.options("max_lost_frames", "crop")]
+        return [self.prepare.key, self.restore.key, self.option("max_lost_frames")]
 
     def work(self, run: RunTask) -> Record:
         records = {"prepared": self.prepare.record, "restored": self.restore.record}

@@ -8,7 +8,7 @@ from vsr_shootout.config.datasets import Rated
 from vsr_shootout.errors import ShootoutError
 from vsr_shootout.plan.clip_steps import Adopt, Assets, Inspect, Prepare, Restore
 from vsr_shootout.plan.report_steps import Agreement, Challenge, Site, Summarise
-from vsr_shootout.plan.score_steps import Cell, Gate, Weights
+from vsr_shootout.plan.score_steps import Cell, Collect, Gate, Weights
 from vsr_shootout.plan.step import Step
 from vsr_shootout.plan.study import DatasetPlan, Plan
 
@@ -21,29 +21,26 @@ class DatasetSteps:
         self.gate = self._add(Gate(dataset, {name: weights[name] for name in dataset.weights}))
         self.cells: list[Cell] = []
         self.assets: list[Assets] = []
+        self.clips: list[Collect] = []
         rejected = self.gate.rejected()
         for clip in dataset.clips.values():
             prepare = self._add(Prepare(dataset, clip))
             self.gate.checked.append(prepare)
             self.assets.append(self._add(Assets(prepare)))
+            cells = []
             for output in clip.outputs.values():
                 was_rejected = (clip.named["name"], output.named["name"]) in rejected
                 restore = Adopt(dataset, clip, output) if output.place else Restore(prepare, output, was_rejected)
                 inspect = self._add(Inspect(prepare, self._add(restore), output))
                 self.gate.checked.append(inspect)
                 self.assets.append(self._add(Assets(prepare, inspect)))
-                self.cells += [self._add(Cell(self.gate, inspect, metric)) for metric in dataset.metrics]
-        self.summarise = self._add(Summarise(self.gate, self.cells))
+                cells += [self._add(Cell(self.gate, inspect, metric)) for metric in dataset.metrics]
+            self.cells += cells
+            self.clips.append(self._add(Collect(self.gate, clip.named["id"], cells)))
+        self.summarise = self._add(Summarise(self.gate, self.clips))
         has_viewers = isinstance(dataset.model, Rated) or dataset.plan.study.votes
         self.agreement = self._add(Agreement(self.summarise)) if has_viewers else None
         self.reports: list[Step] = [self.summarise, *([self.agreement] if self.agreement else [])]
-
-    def shard_targets(self) -> list[Step]:
-        return [self.gate, *(cell for cell in self.cells if not cell.is_left_out), *self.assets] if self.cells else []
-
-    def has_cells_behind_gate(self) -> bool:
-        """Whether stored cells that look current might yet be found stale."""
-        return any(cell.record and not cell.why_stale() for cell in self.cells)
 
     def _add(self, step: S) -> S:
         self.all.append(step)

@@ -6,7 +6,7 @@ from typing import Any
 from vsr_shootout.config.datasets import Rated
 from vsr_shootout.plan import fingerprints
 from vsr_shootout.plan.clip_steps import Assets
-from vsr_shootout.plan.score_steps import Cell, Gate
+from vsr_shootout.plan.score_steps import Collect, Gate
 from vsr_shootout.plan.step import Record, RunTask, Step
 from vsr_shootout.plan.study import Plan
 from vsr_shootout.pool.task import Stage
@@ -21,22 +21,19 @@ class ReportStep(Step):
 
 
 class Summarise(ReportStep):
-    def __init__(self, gate: Gate, cells: list[Cell]) -> None:
-        self.gate, self.cells, self.dataset = gate, cells, gate.dataset
+    def __init__(self, gate: Gate, clips: list[Collect]) -> None:
+        self.gate, self.clips, self.dataset = gate, clips, gate.dataset
         super().__init__(gate.plan, self.dataset.layout.summary, gate.plan.layout.log(f"summarise_{self.dataset.id}"))
         self.metrics = [metric.spec for metric in self.dataset.metrics]
         self._decision = self.plan.study.decision and self.plan.study.decision.model_dump()
 
     def inputs(self) -> list[Step]:
-        return [self.gate, *(cell for cell in self.cells if not cell.is_left_out)]
+        return [self.gate, *self.clips]
 
     def request(self) -> Any:
         return [self.gate.key, self.metrics, self._decision]
 
     def make(self, run: RunTask) -> Record:
-        for cell in self.cells:
-            if cell.is_left_out:
-                cell.discard_if_outdated()
         arguments = {"dataset": self.dataset.spec, "metrics": self.metrics, "decision": self._decision}
         return run(self.task("statistics.summarise:summarise", **arguments))
 

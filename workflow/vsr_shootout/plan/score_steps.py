@@ -93,14 +93,10 @@ class Cell(Step):
         self.gate, self.inspect, self.metric = gate, inspect, metric
         self.clip, self.method = inspect.clip.named["id"], inspect.method["id"]
         output = gate.dataset.layout.cell(self.clip, self.method, metric.spec["id"])
-        super().__init__(gate.plan, output, inspect.log)
+        super().__init__(gate.plan, output, Path())
 
     def inputs(self) -> list[Step]:
         return [self.inspect.restore]
-
-    @property
-    def is_left_out(self) -> bool:
-        return self.gate.has_run and not self.gate.clips[self.clip]["included"]
 
     def request(self) -> Any:
         """None until the gate has passed this output."""
@@ -130,7 +126,8 @@ class Cell(Step):
     def make(self, run: RunTask) -> Record:
         dataset, spec, clip = self.gate.dataset, self.metric.spec, self.gate.clips[self.clip]
         if not clip["included"]:  # only when the cell itself was named as a target
-            raise TaskFailed(f"The clip is left out; {dataset.layout.issues} says why.")
+            self._log = dataset.layout.issues
+            raise TaskFailed("The clip is left out for every method.")
         weights = {name: step.record for name, step in self.gate.weights.items()}
         task = self.task("metrics.engine:score_clip", dataset=dataset.spec, clip=clip, weights=weights)
         task.log = dataset.layout.log(self.clip, f"score_{self.method}_{spec['id']}").absolute()
@@ -140,7 +137,7 @@ class Cell(Step):
         try:
             score = run(task)
         finally:
-            self.log = task.log  # a batch has one log
+            self._log = task.log  # a batch has one log
         if "error" in score:
             raise TaskFailed(score["error"])
         return score
@@ -148,7 +145,27 @@ class Cell(Step):
     def kept(self, record: Record) -> Record:
         return {name: record[name] for name in ("key", "error") if name in record}
 
-    def discard_if_outdated(self) -> None:
-        """For a clip that is left out: no score of an older output may stay on disk."""
-        if self.request() is None or self.why_stale():
-            atomic.remove(self.output)
+
+class Collect(Step):
+    """Stands for all cells of a clip. Snakemake's time for a job grows with the square of its inputs."""
+
+    def __init__(self, gate: Gate, clip: str, cells: list[Cell]) -> None:
+        super().__init__(gate.plan, gate.dataset.layout.scored(clip), Path())
+        self.gate, self.clip, self._cells = gate, clip, cells
+
+    @property
+    def _is_left_out(self) -> bool:
+        return self.gate.has_run and not self.gate.clips[self.clip]["included"]
+
+    def inputs(self) -> list[Step]:
+        return [self.gate] if self._is_left_out else [self.gate, *self._cells]
+
+    def request(self) -> Any:
+        return None
+
+    def make(self, run: RunTask) -> Record:
+        if self._is_left_out:
+            for cell in self._cells:
+                if cell.request() is None or cell.why_stale():
+                    atomic.remove(cell.output)  # no score of an older output may stay on disk
+        return {}

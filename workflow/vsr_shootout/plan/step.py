@@ -32,7 +32,11 @@ class Step(ABC):
     ends_the_run_on_failure: ClassVar[bool] = False  # otherwise the failure is stored, and the gate reports it
 
     def __init__(self, plan: Plan, output: Path, log: Path) -> None:
-        self.plan, self.output, self.log = plan, output, log
+        self.plan, self.output, self._log = plan, output, log
+
+    @property
+    def log(self) -> Path:
+        return self._log.absolute()
 
     def inputs(self) -> list["Step"]:
         return []
@@ -93,4 +97,4 @@ class Step(ABC):
         self.record = self.kept(record)
 
     def task(self, function: str, **arguments: Any) -> Task:
-        return Task(f"vsr_shootout.{function}", arguments, self.log.absolute(), self.stage)
+        return Task(f"vsr_shootout.{function}", arguments, self.log, self.stage)

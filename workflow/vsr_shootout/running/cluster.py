@@ -6,8 +6,6 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from rich.console import Console
-
 from vsr_shootout import atomic
 from vsr_shootout.errors import ShootoutError
 from vsr_shootout.plan.clip_steps import ClipStep
@@ -61,19 +59,19 @@ class ClusterSession(Session):
 
     @plainly
     def start(self) -> None:
-        self._held.enter_context(lock_results(self.plan, "cluster"))
+        self._lock = lock_results(self.plan, "cluster")
         # Cluster jobs do not see -R and -F, but they do redo what is missing.
         for opened in self.graph.opened.values():
             for step in filter(self._is_forced, opened.all):
                 atomic.remove(step.output)
 
     def finish(self) -> None:
-        self._held.close()
+        self._lock.close()
         graph = Graph(self.plan)
         graph.datasets(list(self.graph.opened))
         if self.graph.known(str(self.plan.layout.site_record)):
             _ = graph.site
-        print_outcome(graph, Console(highlight=False))
+        print_outcome(graph)
 
     def _datasets(self, target: str) -> list[DatasetSteps]:
         return self.graph.datasets(list(self.plan.datasets) if target == "all" else [target.removeprefix("dataset_")])

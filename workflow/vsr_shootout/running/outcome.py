@@ -9,11 +9,12 @@ from vsr_shootout.terminal import plain, summary_table
 _FAILURES_SHOWN = 10
 
 
-def print_outcome(graph: Graph, console: Console) -> bool:
+def print_outcome(graph: Graph) -> bool:
     """Returns whether every clip was scored."""
-    failures = []
-    for steps in graph.opened.values():
+    console, failures = Console(highlight=False), []
+    for steps in filter(None, map(graph.opened.get, graph.plan.datasets)):
         dataset = steps.gate.dataset
+        table = dataset.layout.issues.absolute()
         issues = steps.gate.record["issues"] if steps.gate.record else []
         if not graph.plan.shard and not steps.summarise.why_stale():
             summary = store.read(steps.summarise.output)
@@ -21,15 +22,16 @@ def print_outcome(graph: Graph, console: Console) -> bool:
             console.print()
             console.print(summary_table(summary))
         if warnings := sum(issue["severity"] == "warn" for issue in issues):
-            console.print(plain(f"Warnings: {warnings}, in {dataset.layout.issues}", "yellow"), soft_wrap=True)
+            console.print(plain(f"Warnings: {warnings}, in {table}", "yellow"), soft_wrap=True)
         fatal = [issue for issue in issues if issue["severity"] == "fatal"]
         for issue in fatal[:_FAILURES_SHOWN]:
             where = " / ".join(filter(None, [dataset.name, issue["clip"], issue["method"]]))
             failures.append(f"Failed: {where}: {issue['message']}")
         if len(fatal) > _FAILURES_SHOWN:
-            failures.append(f"And {len(fatal) - _FAILURES_SHOWN} more in {dataset.layout.issues}")
+            failures.append(f"And {len(fatal) - _FAILURES_SHOWN} more in {table}")
     if graph.has_current_site():
-        console.print(plain(f"\nSite: {graph.plan.layout.site.absolute() / 'index.html'}"), soft_wrap=True)
+        console.print()
+        console.print(plain(f"Site: {graph.plan.layout.site.absolute() / 'index.html'}"), soft_wrap=True)
     if failures:
         for line in [*failures, "The same command retries only what failed."]:
             console.print(plain(line, "red"), soft_wrap=True)

@@ -2,7 +2,6 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from datetime import timedelta
 
 from rich.console import Console
@@ -21,18 +20,20 @@ class Progress:
         self._lock = threading.Lock()
         self._total: Counter[str] = Counter()
         self._done: Counter[str] = Counter()
+        self._finished: set[str] = set()
         self._busy_seconds: dict[str, float] = defaultdict(float)
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._show, daemon=True)
         self._thread.start()
 
-    def expect(self, rules: Iterable[str]) -> None:
-        """The rule of every job of this run, finished ones included."""
+    def expect(self, rules: dict[str, str]) -> None:
+        """The jobs still to come: each one's rule, by its output."""
         with self._lock:
-            self._total = Counter(rules)
+            self._total = self._done + Counter(rule for output, rule in rules.items() if output not in self._finished)
 
-    def finished(self, rule: str, busy_seconds: float) -> None:
+    def finished(self, output: str, rule: str, busy_seconds: float) -> None:
         with self._lock:
+            self._finished.add(output)
             self._done[rule] += 1
             self._busy_seconds[rule] += busy_seconds
 
@@ -57,7 +58,7 @@ class Progress:
         if not self._console.is_terminal:
             pause = 2.0
             while not self._stopped.wait(pause):
-                self._console.print(f"{self.counts()}; {self.time_left()}")
+                self._console.print(f"{self.counts()}; {self.time_left()}", soft_wrap=True)
                 pause = _SECONDS_BETWEEN_LINES
             return
         columns = BarColumn(20), TextColumn("{task.description}")
