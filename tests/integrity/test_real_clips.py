@@ -35,7 +35,7 @@ def clips(request, shared_data, tmp_path_factory):
     """The scene's name, its LQ's frames, and the scene as ground truth and that LQ as a source."""
     folder = tmp_path_factory.mktemp(request.param)
     truth = PreparedClip(folder, save(folder / "clip", scene(request.param, shared_data)))
-    source = PreparedClip(folder, truth.input, "source", name="lq")
+    source = PreparedClip(folder / "second", truth.input, "source")
     return request.param, list(read_frames(truth.input)), [truth, source]
 
 

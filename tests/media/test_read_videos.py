@@ -111,7 +111,7 @@ def test_indices_pick_frames_and_a_short_read_is_an_error(tmp_path):
     assert fault(path, indices=[1, 12]) == "short_read"
 
 
-@pytest.mark.parametrize("name", ["a:b.mp4", "pipe:0.mp4", "%03d.mp4", "-i 视频 '$(touch x)' {a}.mp4"])
+@pytest.mark.parametrize("name", ["a:b.mp4", "pipe:0.mp4", "%03d.mp4", "-i 视频 '$(touch x)' {a}.mp4", "caf\udce9.mp4"])
 def test_names_mean_nothing_to_ffmpeg(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     assert len(read(save(type(tmp_path)(name), FRAMES[:2]))) == 2

@@ -155,6 +155,12 @@ def test_a_corrupt_last_frame_is_fatal_and_leaves_nothing(tmp_path, frames, kind
     assert not [path for path in (tmp_path / "results").rglob("*") if path.is_file()]
 
 
+def test_a_clip_where_the_results_go_is_refused_and_kept(tmp_path):
+    video = save(tmp_path / "results/set/lq/clip.mp4", FRAMES)
+    assert codes(PreparedClip(tmp_path, video, "source").record) == {"inside_results"}
+    assert video.exists()
+
+
 def test_too_small_and_too_large(tmp_path, frames, monkeypatch):
     assert "101x75" in message(PreparedClip(tmp_path, frames, align=128).record, "too_small")
     monkeypatch.setattr(limits, "MAX_FRAME_PIXELS", 20_000)

@@ -45,6 +45,11 @@ class _Clip:
 
     @classmethod
     def at(cls, path: Path, dataset: DatasetSpec, clip_id: str) -> "_Clip":
+        layout = DatasetLayout(Path(dataset["root"]))
+        for ours in (layout.reference(clip_id).parent, layout.lq(clip_id).parent):
+            if path.resolve().is_relative_to(ours.resolve()):
+                message = f"{path} lies in {ours}, which this run rewrites. Move the clip, or change `results`."
+                raise FootageError("inside_results", message)
         options, info = dataset["options"], probe(path)
         declared = windows.declared(info.size, options.get("crop"))
         multiple = windows.alignment(options.get("align"), dataset["scale"], makes_lq=bool(options.get("lq")))
@@ -56,7 +61,7 @@ class _Clip:
             )
             raise FootageError("too_small", message)
         fps = info.fps or options.get("fps") or DEFAULT_FPS
-        return cls(clip_id, DatasetLayout(Path(dataset["root"])), path, info, fps, declared, multiple, window)
+        return cls(clip_id, layout, path, info, fps, declared, multiple, window)
 
     @property
     def size(self) -> list[int]:

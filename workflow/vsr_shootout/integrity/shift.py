@@ -28,11 +28,8 @@ def find_shift(output: np.ndarray, reference: np.ndarray) -> Shift | None:
     """From luma patches [frames, patches, h, w] of both. None if they hold too little to tell."""
     if min(output.shape[2:]) < _MIN_SIDE:
         return None
-    frames = {
-        index: _pooled(patches)
-        for index, pair in enumerate(zip(output, reference, strict=True))
-        if (patches := [patch for patch in map(_patch_shift, *pair) if patch])
-    }
+    found = [[patch for patch in map(_patch_shift, *pair) if patch] for pair in zip(output, reference, strict=True)]
+    frames = {index: _pooled(patches) for index, patches in enumerate(found) if patches}
     if not frames:
         return None
     shift, information = _pooled(list(frames.values()))
@@ -40,8 +37,12 @@ def find_shift(output: np.ndarray, reference: np.ndarray) -> Shift | None:
         one.pixels @ one.information @ shift / (shift @ one.information @ shift + 1e-9) for one in frames.values()
     ]
     in_every_frame = all(0.5 < share < 1.6 for share in shares)
-    stands_out = (0 in frames or len(frames) > 2) and shift @ information @ shift > _MIN_STANDARD_ERRORS**2
-    return Shift(shift, in_every_frame, in_every_frame and stands_out)
+    # A picture that is mostly beyond recognition, or is seen only after it has moved, proves nothing.
+    recognised = sum(map(len, found)) >= (reference.std(axis=(2, 3)) >= _MIN_CONTRAST).sum() / 3
+    stands_out = (
+        recognised and (0 in frames or len(frames) > 2) and shift @ information @ shift > _MIN_STANDARD_ERRORS**2
+    )
+    return Shift(shift, in_every_frame, bool(in_every_frame and stands_out))
 
 
 def moved_back(frame: np.ndarray, shift: np.ndarray) -> np.ndarray:

@@ -40,6 +40,9 @@ def to_pixels(frame: av.VideoFrame, threads: int = 1) -> np.ndarray:
     height, width = frame.height, frame.width
     if is_yuv(source) and source.is_planar and (height % 2 or width % 2):
         frame = _with_even_sides(frame)
+    if is_yuv(source) and not has_alpha:
+        # The same pixels as straight to packed RGB, but only the planar form has vector code at this accuracy.
+        frame = _convert(frame, "gbrp", threads)
     if depth(source) > 8 and not is_yuv(source):
         # swscale would drop the low bits, or dither.
         deep = _convert(frame, "rgba64le" if has_alpha else "rgb48le", threads).to_ndarray()

@@ -92,7 +92,10 @@ def displayed(path: Path, frame: av.VideoFrame, threads: int = 1) -> np.ndarray:
 
 def _turned(pixels: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
     # `frame.side_data` would tie the frame into a reference cycle, and so keep it until the next collection.
-    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
+    try:
+        matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
+    except ValueError:  # PyAV 17, the last for Python 3.10, cannot list side data that includes EXIF
+        return np.rot90(pixels, round(frame.rotation / 90))
     if matrix is None:
         return pixels
     # The pixel (x, y) is shown at (a x + c y, b x + d y).

@@ -28,7 +28,7 @@ _KERNELS: dict[str, tuple[Callable[[np.ndarray], np.ndarray], int]] = {
 def resize(frame: np.ndarray, size: Sequence[int], filter: str) -> np.ndarray:
     """uint8 [H, W, C] at `size` (height, width), by `nearest`, `bicubic` or `lanczos`. The last two antialias.
 
-    The width is resized first, and rounded. Pillow 13 starts with the height for some shapes, and then rounds otherwise.
+    The width is resized first, and rounded. Pillow 13 takes the height first for some shapes.
     """
     height, width = size
     if filter == "nearest":
