@@ -86,7 +86,9 @@ def test_rated_datasets_show_agreement_and_lend_it_to_the_others(visit, tmp_path
         )
         put(DatasetLayout(tmp_path / split).agreement, report)
     put(Layout(tmp_path).challenge, {"rows": [{"metric": "psnr", "public": 0.55, "private": 0.7, "final": 0.65}]})
+    (tmp_path / "challenge.csv").write_text("metric,final\npsnr,0.65\n")
     site = build(tmp_path, datasets, ["public", "private"])
+    assert "psnr,0.65" in (site / "downloads/public/challenge_final.csv").read_text()
 
     assert table_text(visit(site / "index.html").locator("#challenge-final")) == [
         ["psnr", "0.5500", "0.7000", "0.6500"]

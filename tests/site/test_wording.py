@@ -48,7 +48,7 @@ def test_the_words_name_the_real_least_number_of_clips():
     [
         ([29.0] * 6, "b is better than every other method on PSNR."),
         ([29.95] * 6, "b is equivalent to a on PSNR, and no method is better."),
-        ([28.0, 31.9] * 3, "b has the best PSNR, but its lead over a is undecided."),
+        ([28.0, 31.9] * 3, "b has the best PSNR, but whether it leads a by more than the margin is undecided."),
         ([28.0, 32.0] * 3, "The best PSNR is a tie, and a against b is undecided."),
     ],
 )
@@ -99,10 +99,13 @@ def test_a_small_difference_does_not_read_as_zero():
         ("/mnt/team data/GT/clip 1 is missing", "…/GT/clip 1 is missing"),
         ("see /srv/study/results/set/logs/a.log", "see …/results/set/logs/a.log"),
         ("/srv/vendor/x2/{clip}", "…/x2/{clip}"),
+        ("/opt/env/bin/python up.py --model=/nfs/me/x2.pth", "…/python up.py --model=…/x2.pth"),
         ("../../../../home/someone/GT/clip", "…/GT/clip"),
         ("</script> 1/2 outputs/a/b", "</script> 1/2 outputs/a/b"),
     ],
 )
 def test_private_folders_are_cut(text, shown):
-    private = PathFilter(Path("/srv/study/results"), [{"path": "/mnt/team data/GT"}, {"path": "/srv/vendor/x2/{clip}"}])
+    command = "/opt/env/bin/python up.py --model=/nfs/me/x2.pth {input} {output}"
+    options = [{"path": "/mnt/team data/GT"}, {"path": "/srv/vendor/x2/{clip}"}, {"command": command}]
+    private = PathFilter(Path("/srv/study/results"), options)
     assert private({"key": [text]}) == {"key": [shown]}

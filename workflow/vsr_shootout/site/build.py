@@ -38,8 +38,9 @@ def build_site(
     study = [Results.read(dataset, dataset["id"] in with_agreement) for dataset in datasets]
     private = PathFilter(root, [datasets, [each.manifest["methods"] for each in study]])
     method_looks = looks(method for each in study for method in each.methods)
-    offered = {each.id: downloads(each, private, t) for each in study}
     challenge = _challenge(root, study)
+    combined = Layout(root).challenge.with_suffix(".csv") if challenge else None
+    offered = {each.id: downloads(each, private, t, combined) for each in study}
     pages = dict(
         render_pages(study, options, t, looks=method_looks, private=private, downloads=offered, challenge=challenge)
     )

@@ -12,10 +12,12 @@ from vsr_shootout.site.results import Results
 from vsr_shootout.site.text import Text
 
 
-def downloads(results: Results, private: PathFilter, t: Text) -> dict[str, bytes]:
-    """Contents by file name."""
+def downloads(results: Results, private: PathFilter, t: Text, combined: Path | None) -> dict[str, bytes]:
+    """Contents by file name. `combined` is the table of the challenge's final scores, if the study has one."""
     layout = results.layout
     files = {path.relative_to(layout.root).as_posix(): _copy(path, private) for path in _tables(results)}
+    if combined and results.is_rated:
+        files["challenge_final.csv"] = _copy(combined, private)
     if results.methods:
         files |= {"summary.md": exports.markdown(results, t), "summary.tex": exports.latex(results, t)}
     return dict(_within_limit(name, text.encode()) for name, text in sorted(files.items()))

@@ -1,13 +1,17 @@
-"""Timings of the same methods on the same clips in another results folder."""
+"""What the methods ran on: here, and in another results folder with the same clips."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from vsr_shootout.layout import Layout
 from vsr_shootout.records import store
 from vsr_shootout.records.summary import RuntimeRow
 from vsr_shootout.site.results import Results
+
+_CIRCUMSTANCES = ("revision", "torch", "gpu", "driver", "cpu")
+_FEW = 4  # a detail with more values belongs to the clip, and stands in runtime.csv
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,17 @@ class SideBySide:
     clips: int
     here: Timing
     there: Timing
+
+
+def circumstances(results: Results, method: str) -> dict[str, Any]:
+    """Versions, hardware and the method's own details: the value that its runs found, or the few that they did."""
+    found: dict[str, list[Any]] = {}
+    for row in results.summary["runtime"]:
+        if row["method"] == method:
+            for key, value in [*((key, dict(row)[key]) for key in _CIRCUMSTANCES), *row["details"].items()]:
+                if value not in found.setdefault(key, []):
+                    found[key].append(value)
+    return {key: values if values[1:] else values[0] for key, values in found.items() if len(values) <= _FEW}
 
 
 def other_machines(results: Results, folders: Sequence[str]) -> list[tuple[str, list[SideBySide]]]:

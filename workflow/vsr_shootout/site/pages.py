@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from vsr_shootout import bootstrap
 from vsr_shootout.site import paths
 from vsr_shootout.site.findings import findings
-from vsr_shootout.site.machines import other_machines
+from vsr_shootout.site.machines import circumstances, other_machines
 from vsr_shootout.site.numbers import fixed, signed
 from vsr_shootout.site.results import Results, heading
 from vsr_shootout.site.text import Text
@@ -47,6 +47,7 @@ def render_pages(
         home=home,
         can_vote=_can_vote,
         findings=findings,
+        circumstances=circumstances,
         outcome=lambda results: outcome(results, t),
         viewers_note=lambda column, results: viewers_note(column, results, study, t),
         other_machines=lambda results: other_machines(results, options["compare_with"]),

@@ -11,7 +11,7 @@ class PathFilter:
 
     def __init__(self, results: Path, options: Any) -> None:
         named = [Path(text.partition("{")[0]).parent for text in _strings(options) if text.startswith("/")]
-        folders = {results.parent, Path.home(), *named}
+        folders = {results.parent, results.parent.parent, Path.home(), *named}
         folders |= {folder.resolve() for folder in folders}
         longest_first = sorted({f"{folder}/" for folder in folders if folder.name}, key=len, reverse=True)
         # Records hold paths relative to the results, which spell out the same folders after a run of "../".
@@ -27,9 +27,13 @@ class PathFilter:
         return [self(item) for item in value] if isinstance(value, list) else value
 
 
-def _strings(value: Any) -> Iterator[str]:
+def _strings(value: Any, key: str | None = None) -> Iterator[str]:
+    """Every text in the JSON `value`; a command, word by word."""
     if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
+        yield from re.split(r"""[\s"'=]+""", value) if key == "command" else [value]
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            yield from _strings(item, name)
+    elif isinstance(value, list):
+        for item in value:
             yield from _strings(item)

@@ -72,7 +72,7 @@ function axisRange(axis, values) {
   const [to, from] = axis.log ? [Math.log, Math.exp] : [Number, Number];
   const all = (values.length ? values : [1]).map(to).concat(axis.fromZero ? [0] : []);
   const [low, high] = [all.reduce((a, b) => Math.min(a, b)), all.reduce((a, b) => Math.max(a, b))];
-  const padding = (axis.whole && !axis.fromZero ? 0.02 : 0.08) * (high - low || Math.abs(high) || 1);
+  const padding = (axis.whole ? 0.03 : 0.08) * (high - low || Math.abs(high) || 1);
   return [axis.fromZero ? 0 : from(low - padding), from(high + padding)];
 }
 

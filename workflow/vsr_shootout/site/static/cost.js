@@ -35,7 +35,7 @@
     if (onGpu.length) qualityAgainst("quality-vram", column, onGpu, "peak_vram_gib", { label: t("cost.vram"), fromZero: true });
   });
   drawChart(byId("time-frames"), {
-    x: { label: t("cost.frames"), whole: true, fromZero: true },
+    x: { label: t("cost.frames"), whole: true },
     y: { label: t("cost.clip_seconds"), fromZero: true },
     series: RESULTS.costs.map(({ method }) => perClip(method, "frames", "seconds", "s")),
   });
