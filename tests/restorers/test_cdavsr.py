@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -94,13 +95,13 @@ def test_optimised_in_bf16_stays_close_to_official(run, footage, official, optim
 
 
 def test_each_size_compiles_two_graphs_before_the_clock_starts(run, video, optimised, monkeypatch):
-    events, compile_function, start = [], torch.compile, meter.Meter.__enter__
+    events, start = [], meter.Meter.__enter__
 
     def backend(graph, inputs):
         events.append("graph")
         return graph
 
-    monkeypatch.setattr(torch, "compile", lambda function, **kw: compile_function(function, backend=backend, **kw))
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend))
     monkeypatch.setattr(meter.Meter, "__enter__", lambda self: events.append("clock") or start(self))
     fields = optimised | {"compile": True, "reencode_crf": 1}  # an option of its own, so as not to be loaded already
     seconds = [run(video(4, size), fields).runtime["compile_seconds"] for size in [(16, 24), (8, 16), (16, 24)]]
@@ -152,3 +153,12 @@ def test_checkpoints_load_strictly_after_removing_the_module_prefix(run, video, 
     torch.save({"params": weights}, tmp_path / "short.pth")
     with pytest.raises(ShootoutError, match=r"short\.pth does not fit.*conv_h\.bias"):
         run(source, optimised | {"checkpoint": "short.pth"})
+
+
+def test_a_missing_compiler_is_explained(run, video, optimised, monkeypatch):
+    def backend(graph, inputs):
+        raise FileNotFoundError("g++")
+
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend))
+    with pytest.raises(ShootoutError, match="set `compile: false`"):
+        run(video(), optimised | {"compile": True, "reencode_crf": 2})

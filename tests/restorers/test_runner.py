@@ -102,13 +102,20 @@ def test_bad_frames_are_refused_and_the_earlier_output_stays(run, video, adapter
     assert earlier.read_bytes() == content
 
 
-def test_a_failing_writer_stops_an_endless_method(run, video, adapter, monkeypatch):
+def test_a_failing_writer_stops_an_endless_method(run, video, adapter, monkeypatch, capsys):
     def full_disk(folder, frames):
         raise OSError("No space left on device")
 
     monkeypatch.setattr(delivery, "write_frames", full_disk)
-    with pytest.raises(OSError, match="No space"):
-        run(video(), adapter("while True: yield np.zeros((32, 48, 3), np.uint8)"))
+    body = """
+        try:
+            while True: yield np.zeros((32, 48, 3), np.uint8)
+        finally:
+            print("cleaned up")
+        """
+    with pytest.raises(OSError, match="No space") as held:
+        run(video(), adapter(body))
+    assert held.traceback and "cleaned up" in capsys.readouterr().out
 
 
 def test_compiling_and_abandoned_attempts_are_not_in_the_seconds(run, video, adapter):

@@ -1,5 +1,7 @@
 """Against the upstream checkout, on a tiny transformer and the full-size autoencoder."""
 
+import os
+import shutil
 import threading
 
 import numpy as np
@@ -166,3 +168,13 @@ def test_compiling_leaves_the_pixels_alone(run, video, swiftvr):
     source = video(13, (48, 48))
     eager, compiled = (run(source, swiftvr("optimised", precision="fp32", compile=on)) for on in (False, True))
     assert np.abs(eager.frames.astype(int) - compiled.frames).max() <= 1
+
+
+@VARIANTS
+@pytest.mark.parametrize("damaged", ["reae.safetensors", "transformer/diffusion_pytorch_model.safetensors"])
+def test_a_damaged_checkpoint_is_named(run, video, swiftvr, checkpoint, tmp_path, variant, damaged):
+    copy = shutil.copytree(checkpoint, tmp_path / "copy", copy_function=os.symlink)
+    (copy / damaged).unlink()
+    (copy / damaged).write_text("version 1 of a pointer to a large file")
+    with pytest.raises(ShootoutError, match="copy is incomplete or damaged"):
+        run(video(), swiftvr(variant, checkpoint=copy))

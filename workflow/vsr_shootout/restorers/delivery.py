@@ -1,7 +1,7 @@
 """Putting a method's frames where they are scored, in the form that the dataset asks for."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -57,6 +57,8 @@ class Delivery:
                         break
             finally:
                 _offer(waiting, None, writing)
+                if isinstance(frames, Generator):
+                    frames.close()  # now: left to the collector, its clean-up could run during the next clip
             return target, writing.result()
 
     def adopt(self, made: Path) -> tuple[Path, int]:

@@ -1,11 +1,13 @@
 """What the adapters that run on torch share: checkpoints, the way to and from the device, and 8-bit output."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+import torch._dynamo.exc
 from safetensors.torch import load_file
 
 from vsr_shootout.errors import ShootoutError
@@ -25,6 +27,17 @@ def read_checkpoint(path: Path) -> Any:
         raise ShootoutError(
             f"{path} is damaged or unreadable, or holds code as well as tensors, which is never run. "
             "Download it again, or export its state dict as .safetensors."
+        ) from error
+
+
+@contextmanager
+def explaining_compile_errors() -> Iterator[None]:
+    try:
+        yield
+    except torch._dynamo.exc.TorchDynamoException as error:
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise ShootoutError(
+            f"torch.compile failed ({cause}). It needs gcc and g++. Install them, or set `compile: false`."
         ) from error
 
 

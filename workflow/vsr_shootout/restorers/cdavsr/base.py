@@ -53,7 +53,7 @@ class Base(ABC):
         if reason := motion_stream.unfit(job.input):
             self._reencode(job, reason)
         if self.needs_warm_up and job.size not in self._warm_sizes:
-            with job.timing("compile"):
+            with job.timing("compile"), tensors.explaining_compile_errors():
                 # An I frame, a P frame after it, and one after a P frame.
                 for _ in self.upscale(replace(job, seconds={}), [motion.blank(job.size)] * 3):
                     liveness.beat()

@@ -62,7 +62,8 @@ class SwiftVR(Base):
         started = 0.0
 
         def read(path: Path, clip_len: int, total_frames: int, **_: int) -> Iterator[tuple[Any, torch.Tensor]]:
-            chunks = self.chunks(job, read_frames(path), build_chunk_specs(total_frames, clip_len))
+            frames = read_frames(path, indices=range(total_frames))
+            chunks = self.chunks(job, frames, build_chunk_specs(total_frames, clip_len))
             return ((spec, torch.from_numpy(chunk)) for spec, chunk in job.timed("decode", chunks))
 
         def first_on_device(*arguments: Any, **keywords: Any) -> torch.Tensor:

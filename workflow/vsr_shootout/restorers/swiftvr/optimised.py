@@ -34,7 +34,7 @@ class SwiftVR(Base):
         """Run a blank clip with this one's chunk shapes, if they are new: first, two middle ones, and last."""
         if not self.options["compile"] and self.device.type != "cuda":
             return
-        with self.fitting_clip_len(job, self.pipeline) as clip_len:
+        with tensors.explaining_compile_errors(), self.fitting_clip_len(job, self.pipeline) as clip_len:
             specs = _specs(job.frames, clip_len)
             specs = specs[:-1][:3] + specs[-1:]
             shapes = (self.padded_size(job), clip_len, *(spec.frame_count for spec in specs))
@@ -48,8 +48,8 @@ class SwiftVR(Base):
     def restore(self, job: Job) -> Iterator[np.ndarray]:
         with self.fitting_clip_len(job, self.pipeline) as clip_len:
             job.details["compiled"] = self.options["compile"]
-            frames = self._upscale(job, read_frames(job.input), _specs(job.frames, clip_len), clip_len)
-            yield from islice(frames, job.frames)
+            frames = read_frames(job.input, indices=range(job.frames))
+            yield from islice(self._upscale(job, frames, _specs(job.frames, clip_len), clip_len), job.frames)
 
     def _upscale(self, job: Job, frames: Iterable[np.ndarray], specs: list[Any], clip_len: int) -> Iterator[np.ndarray]:
         pipeline, latents_per_chunk = self.pipeline, clip_len // GROUP

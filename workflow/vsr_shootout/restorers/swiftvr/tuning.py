@@ -50,7 +50,7 @@ def compile_networks(pipeline: Any) -> None:
     model.patch_embedding.register_forward_hook(lambda _, __, tokens: _index_windows(model, tokens))
     for layer in pipeline.reae.modules():
         if isinstance(layer, nn.Conv2d):
-            layer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            layer.to(memory_format=torch.channels_last)
     pipeline.compiled = True
 
 
