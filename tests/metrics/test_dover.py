@@ -11,7 +11,7 @@ import yaml
 
 from support.scoring import ScoredClip, panning
 from vsr_shootout import checkouts
-from vsr_shootout.media.encodings import lq
+from vsr_shootout.media.encodings import LOSSLESS
 from vsr_shootout.media.read import read_frames
 from vsr_shootout.media.write import write_video
 from vsr_shootout.metrics import dover
@@ -36,8 +36,9 @@ print("scores", script["fuse_results"](script["results"]), *script["results"])
 
 
 def encoded(folder, count, height, width):
-    write_video(folder / "video.mp4", iter(panning(count, height, width)), 25, lq(20))
-    return folder / "video.mp4"
+    """In RGB, so that both sides get the same pixels: decord converts 4:2:0 more roughly than we do."""
+    write_video(folder / "video.mkv", iter(panning(count, height, width)), 25, LOSSLESS)
+    return folder / "video.mkv"
 
 
 def test_a_short_clips_aesthetic_samples_are_spread_over_it():

@@ -12,6 +12,7 @@ DOWNSCALE = "downscale"
 
 _UNRESTRICTED = "No restriction beyond this project's licence"
 PYIQA_LICENCE = "Non-commercial: pyiqa is PolyForm Noncommercial 1.0.0"
+_PYIQA_WEIGHTS = "Non-commercial: its weights come from pyiqa, which is PolyForm Noncommercial 1.0.0"
 
 
 @dataclass(frozen=True)
@@ -47,21 +48,24 @@ def downscaled(metric: Metric) -> Metric:
     )
 
 
-def _from_pyiqa(label: str, definition: str, driver: str, *weights: str, **facts: Any) -> Metric:
-    return Metric(
-        label, definition, driver, licence=PYIQA_LICENCE, weights=weights, packages=("torch", "pyiqa"), **facts
+def _network(label: str, definition: str, driver: str, *weights: str, **facts: Any) -> Metric:
+    return Metric(label, definition, driver, weights=weights, packages=("torch", "safetensors"), **facts)
+
+
+def _distance(label: str, definition: str, driver: str, *weights: str, heads: str, **facts: Any) -> Metric:
+    licence = f"Its weights are {heads}, on a BSD-3-Clause backbone trained on ImageNet"
+    return _network(
+        label, definition, driver, *weights, higher_is_better=False, family="fidelity", licence=licence, **facts
     )
 
 
 def _lpips(label: str, network: str, net: str, *weights: str) -> Metric:
     definition = f"LPIPS 0.1 on {network} features, at full size."
-    return _from_pyiqa(
-        label, definition, "lpips", *weights, higher_is_better=False, family="fidelity", options={"net": net}
-    )
+    return _distance(label, definition, "lpips", *weights, heads="BSD-2-Clause", options={"net": net})
 
 
-def _blind(label: str, definition: str, driver: str, weights: str) -> Metric:
-    return _from_pyiqa(label, definition, driver, weights, higher_is_better=True, family="no_reference")
+def _blind(label: str, definition: str, driver: str, weights: str, licence: str = _PYIQA_WEIGHTS) -> Metric:
+    return _network(label, definition, driver, weights, higher_is_better=True, family="no_reference", licence=licence)
 
 
 def _vmaf(label: str, model: str) -> Metric:
@@ -93,18 +97,21 @@ METRICS: dict[str, Metric] = {
     "ssim_y": Metric("SSIM-Y", _SSIM.format(_Y), "ssim", True, "fidelity", options={"channels": "y"}),
     "lpips": _LPIPS,
     "lpips_vgg": _lpips("LPIPS-VGG", "VGG16", "vgg", "vgg16", "lpips_vgg"),
-    "dists": _from_pyiqa(
+    "dists": _distance(
         "DISTS",
         "DISTS: structure and texture distance on VGG16 features, at full size.",
         "dists",
         "vgg16",
         "dists",
-        higher_is_better=False,
-        family="fidelity",
+        heads="MIT",
     ),
     "musiq": _blind("MUSIQ", "MUSIQ trained on KonIQ-10k, at full size and two smaller scales.", "musiq", "musiq"),
     "clipiqa": _blind(
-        "CLIP-IQA", "CLIP-IQA on CLIP RN50 at full size, mean over five pairs of prompts.", "clipiqa", "clip_rn50"
+        "CLIP-IQA",
+        "CLIP-IQA on CLIP RN50 at full size, mean over five pairs of prompts.",
+        "clipiqa",
+        "clip_rn50",
+        "CLIP's weights are MIT",
     ),
     "maniqa": _blind("MANIQA", "MANIQA trained on KonIQ-10k, mean over 20 fixed 224 px crops.", "maniqa", "maniqa"),
     "niqe": Metric(
@@ -113,7 +120,7 @@ METRICS: dict[str, Metric] = {
         "niqe",
         higher_is_better=False,
         family="no_reference",
-        licence="Its parameters are from LIVE, University of Texas at Austin: see their terms",
+        licence=_PYIQA_WEIGHTS,
         weights=("niqe",),
         packages=("torch", "scipy"),
     ),
@@ -128,7 +135,7 @@ METRICS: dict[str, Metric] = {
         is_video=True,
         parts=("technical", "aesthetic"),
         weights=("dover",),
-        packages=("torch", "torchvision", "timm", "einops", "yaml"),
+        packages=("torch", "torchvision", "safetensors", "timm", "einops", "yaml"),
     ),
     "dslpips": downscaled(_LPIPS),
     "vmaf": _vmaf("VMAF", "vmaf_v0.6.1"),

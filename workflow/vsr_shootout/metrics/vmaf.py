@@ -60,15 +60,19 @@ class _Scorer:
             # The filter pairs frames by time, so the index stands in for it.
             frame.pts, frame.time_base = index, _TIME_BASE
             self.graph.push(frame, at=position)
-        self._drain()
+        if is_last := index == self.frames[-1]:
+            self.graph.push(None)
+        with suppress(av.BlockingIOError, av.EOFError):
+            while True:
+                self.graph.vpull()
+        if is_last:
+            self.graph = None
 
     def finish(self) -> Measurement:
-        assert self.graph is not None
-        self.graph.push(None)
-        self._drain()
-        # The filter gives its scores only as it is freed, and PyAV's graphs are reference cycles.
-        self.graph = None
-        gc.collect()
+        # The filter writes its scores only as it is freed, and PyAV's graphs are reference cycles.
+        # One collection frees those of every output.
+        if not Path(self.log.name).stat().st_size:
+            gc.collect()
         with self.log:
             scores = [frame["metrics"]["vmaf"] for frame in json.load(self.log)["frames"]]
         if len(scores) != len(self.frames):
@@ -87,12 +91,6 @@ class _Scorer:
         vmaf.link_to(graph.add("buffersink"))
         graph.configure()
         return graph
-
-    def _drain(self) -> None:
-        assert self.graph is not None
-        with suppress(av.BlockingIOError, av.EOFError):
-            while True:
-                self.graph.vpull()
 
 
 load = Vmaf
