@@ -3,6 +3,7 @@ import subprocess
 import sys
 import textwrap
 
+import av.logging
 import numpy as np
 import pytest
 from PIL import Image
@@ -130,6 +131,12 @@ def test_compiling_and_abandoned_attempts_are_not_in_the_seconds(run, video, ada
     result = run(video(), adapter(body))
     assert result.frames.shape[0] == 1 and (result.frames == 1).all()
     assert 0 < result.runtime["seconds"] < 1 <= result.runtime["compile_seconds"] < 100
+
+
+def test_ffmpegs_log_is_taken_back_from_a_methods_imports(run, video):
+    av.logging.set_level(av.logging.ERROR)
+    run(video(), BICUBIC)
+    assert av.logging.get_level() is None
 
 
 def test_peak_ram_is_per_clip(run, video, adapter):

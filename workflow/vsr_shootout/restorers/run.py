@@ -9,6 +9,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+import av.logging
+
 from vsr_shootout import atomic, liveness
 from vsr_shootout.errors import ShootoutError
 from vsr_shootout.layout import DatasetLayout
@@ -78,6 +80,9 @@ def _loaded(method: MethodSpec, scale: int) -> _Loaded:
 def _load(method: MethodSpec, scale: int) -> _Loaded:
     resident, start = resident_bytes(), perf_counter()
     restorer = load(f"vsr_shootout.restorers.{method['type']}:load")(method["options"], scale)
+    # Importing torchvision 0.25 routes FFmpeg's log through Python. A decoder that is closed early then deadlocks:
+    # its threads wait for the interpreter's lock, which is held by the thread that waits for them.
+    av.logging.set_level(None)
     liveness.beat()
     return _Loaded(restorer, perf_counter() - start, resident)
 
