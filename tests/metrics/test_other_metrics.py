@@ -1,5 +1,7 @@
 """The downscale wrapper, pyiqa's metrics by name, and a user's function."""
 
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -21,7 +23,10 @@ def downscaled(metric):
 
 
 @pytest.fixture
-def function(tmp_path):
+def function(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+
     def write(code, **more):
         (tmp_path / "own.py").write_text(f"import numpy as np\n{code}\n")
         target = f"{tmp_path}/own.py:own"
@@ -78,6 +83,13 @@ def test_a_function_gets_sampled_frames_and_its_options(clip, function):
     record = clip(SOURCE, {"a": SOURCE // 2}, sampled=[0, 3]).score(own)["a", "own"]
     assert record["frames"] == [0, 3]
     assert record["per_frame"] == pytest.approx((SOURCE // 2)[[0, 3]].mean((1, 2, 3)) * 2)
+
+
+def test_a_function_imports_its_neighbours_and_leaves_their_folder_clean(clip, function, tmp_path):
+    (tmp_path / "neighbour_of_own.py").write_text("ANSWER = 42")
+    own = function("from neighbour_of_own import ANSWER\ndef own(output, reference): return ANSWER")
+    assert clip(SOURCE, {"a": SOURCE}).score(own)["a", "own"]["value"] == 42
+    assert not (tmp_path / "__pycache__").exists()
 
 
 def test_a_function_that_scribbles_on_its_frames_harms_no_other_metric(clip, function):

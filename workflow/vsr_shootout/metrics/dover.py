@@ -15,6 +15,7 @@ from vsr_shootout import checkouts
 from vsr_shootout.errors import ShootoutError
 from vsr_shootout.metrics.contract import Measurement, Setup, Video
 from vsr_shootout.metrics.dover_views import CLIP_LENGTH, Views, sampled_frames
+from vsr_shootout.metrics.precision import choose_precision
 from vsr_shootout.records.clips import Finding
 from vsr_shootout.weights.state import load_state
 
@@ -29,7 +30,8 @@ class Dover:
     def __init__(self, setup: Setup) -> None:
         repo = Path(setup.options["repo"])
         self.device, self.seed = setup.device, setup.options["seed"]
-        self.precision = "float32, TF32 convolutions" if setup.device.type == "cuda" else "float32"
+        self.arithmetic = choose_precision(setup, on_gpu="as_pyiqa")  # torch's defaults, so also the official code's
+        self.precision = self.arithmetic.description
         self.recipe = {"revision": checkouts.revision(repo)}
         self.network = official_network(repo)
         try:
@@ -60,7 +62,8 @@ class Dover:
             name: ((torch.from_numpy(view).to(self.device) - mean) / std).permute(0, 4, 1, 2, 3)
             for name, view in (("technical", views.technical), ("aesthetic", views.aesthetic))
         }
-        return {name: scores.mean().item() for name, scores in zip(clips, self.network(clips), strict=True)}
+        with self.arithmetic.applied():
+            return {name: scores.mean().item() for name, scores in zip(clips, self.network(clips), strict=True)}
 
 
 class _Scorer:

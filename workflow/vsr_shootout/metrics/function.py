@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vsr_shootout import loading
+from vsr_shootout import checkouts, loading
 from vsr_shootout.errors import ShootoutError
 from vsr_shootout.metrics.contract import Measurement, Setup, Video
 
@@ -19,6 +19,10 @@ class Function:
 
     def __init__(self, setup: Setup) -> None:
         self.target, self.options = setup.options["function"], setup.options["options"]
+        self.recipe = {}
+        if (source := Path(self.target.rpartition(":")[0])).suffix == ".py":
+            self.recipe = {"file_sha256": hashlib.sha256(source.read_bytes()).hexdigest()}
+            checkouts.make_importable(source.parent)
         try:
             self.function = loading.load(self.target)
         except (ImportError, AttributeError) as error:
@@ -26,8 +30,6 @@ class Function:
                 f"Could not load {self.target}: {error}. Check the name, or set the metric's `python` to an "
                 "interpreter that has what it imports."
             ) from error
-        source = Path(self.target.rpartition(":")[0])
-        self.recipe = {"file_sha256": hashlib.sha256(source.read_bytes()).hexdigest()} if source.suffix == ".py" else {}
 
     def wanted_frames(self, video: Video) -> list[int]:
         return video.frames
