@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from support.project import REPO
 
+from support.project import REPO
 from vsr_shootout.config.load import load_study
 from vsr_shootout.config.study import Study
 from vsr_shootout.errors import ShootoutError
@@ -38,6 +38,7 @@ def load(folder, content):
         ("data/GT", "data/GT, lq: null", ["datasets.udm10.lq", "plain needs the LQ"]),
         ("data/GT", "data/GT, align: 0", ["datasets.udm10.align", "found 0"]),
         ("data/GT", "data/GT, methods: [plian]", ["datasets.udm10.methods", "did you mean 'plain'"]),
+        ("data/GT", "data\\GT", ["datasets.udm10.path", "write / in place of each backslash"]),
         ("type: resize", "type: Resize", ["methods.plain.type", "did you mean 'resize'"]),
         ("bicubic", "bicubik", ["methods.plain.filter", "did you mean 'bicubic'"]),
         ("ssim]", "ssmi]", ["metrics.1", "did you mean 'ssim'"]),
@@ -49,7 +50,8 @@ def load(folder, content):
         ("metrics:", "decision: {metric: psrn, margin: 1}\nmetrics:", ["decision.metric", "did you mean 'psnr'"]),
         ("metrics:", "weights: {vgg: x}\nmetrics:", ["weights", "did you mean 'vgg16'"]),
         ("metrics:", "  plain: {type: resize}\nmetrics:", ["line 5", "'plain' appears twice"]),
-        ("  plain", "\tplain", ["line 4", "Indent with spaces"]),
+        ("  plain", "\tplain", ["line 4", "not tabs"]),
+        ("metrics:", "results:\nmetrics:", ["results", "has no value"]),
         ("methods:\n  plain: {type: resize, filter: bicubic}\n", "", ["`methods`"]),
     ],
 )

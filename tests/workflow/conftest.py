@@ -1,4 +1,5 @@
 import pytest
+
 from support.project import BICUBIC, NEAREST, Project, function_metric, write_panning_clip
 
 

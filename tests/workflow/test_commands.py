@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import yaml
 from skimage.metrics import peak_signal_noise_ratio
+
 from support.footage import save, synthetic_frames
 from support.project import CLI, REPO, TOOLS, read_csv, write_panning_clip
 from support.simulation import read_lines
@@ -143,6 +144,6 @@ def test_the_wheel_runs_a_study_outside_the_checkout(tmp_path):
     assert "swiftvr" in call(command, "list", cwd=folder)
     write_panning_clip(folder / "data/ground_truth/clip", seed=0)
     assert "Ready to run" in call(command, "check", cwd=folder)
-    assert f"Snakefile: {packages}" in call(command, "run", "study.yaml", cwd=folder)
+    assert f"profile {packages}/vsr_shootout/_bundle" in call(command, "run", "study.yaml", cwd=folder)
     assert len(read_csv(folder / "results/test/results_raw.csv")) == 8
     assert (folder / "results/site/index.html").exists()

@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import pytest
+
 from support.project import cells_among, command, function_metric, read_csv
 
 TABLES = [f"{dataset}/{name}.csv" for dataset in ("one", "two") for name in ("results_raw", "summary", "paired")]

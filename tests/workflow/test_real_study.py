@@ -8,10 +8,10 @@ from PIL import Image
 from scipy import stats
 from skimage.color import rgb2ycbcr
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
+
 from support.footage import real_frames, save, save_images
 from support.project import BICUBIC, NEAREST, Project, command, read_csv
 from support.tools import decoded, enlarge
-
 from vsr_shootout import api
 
 METHODS = ["nearest", "bicubic", "lanczos", "mine", "vendor"]

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 from PIL import Image
+
 from support.project import command, function_metric, read_csv, write_panning_clip
 
 CLIPS = [("one", "a"), ("one", "b"), ("two", "c")]

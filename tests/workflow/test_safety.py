@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+
 from support.footage import save, synthetic_frames
 from support.project import REPO, Project, command, function_metric, read_csv
 
@@ -56,6 +57,7 @@ def test_a_precomputed_method_turned_into_ours_leaves_the_users_files_alone(fini
             "best.pth is missing",
         ),
         ({"metrics": [function_metric("error", python="no/python")]}, "cannot start"),
+        ({"datasets": {"one": {"kind": "ground_truth", "path": "Data/one"}}}, "letter case counts"),
         ({"metrcs": []}, "did you mean 'metrics'"),
     ],
 )

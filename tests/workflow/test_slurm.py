@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import pytest
+
 from support.project import REPO
 
 CONFIGURATION = """
@@ -57,7 +58,10 @@ def slurm(tmp_path):
     (folder / "slurm.conf").write_text(CONFIGURATION.format(host=socket.gethostname().split(".")[0], folder=folder))
     (folder / "gres.conf").write_text("Name=gpu File=/dev/zero\nName=gpu File=/dev/full\n")
     (folder / "munge.key").write_bytes(os.urandom(128))
-    variables = {"SLURM_CONF": str(folder / "slurm.conf")}
+    # The job-step plugin clears SLURM's variables before it calls srun, which must still find this cluster.
+    (folder / "srun").write_text(f'#!/bin/sh\nSLURM_CONF={folder}/slurm.conf exec {shutil.which("srun")} "$@"\n')
+    (folder / "srun").chmod(0o755)
+    variables = {"SLURM_CONF": str(folder / "slurm.conf"), "PATH": f"{folder}:{os.environ['PATH']}"}
     environment = {**os.environ, **variables}
     munge = [
         f"--{name}={folder}/munge.{name.partition('-')[0]}" for name in ("socket", "key-file", "pid-file", "seed-file")

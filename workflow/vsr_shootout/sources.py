@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,9 +72,9 @@ def find_clips(folder: Path) -> dict[str, list[Path]]:
     return clips
 
 
-def find_output(path: Path) -> list[Path]:
+def find_output(path: Path, list_parent: Callable[[Path], Listing] = listing) -> list[Path]:
     """The footage called `path`: a folder, a video, or that name plus a video suffix. Several are a clash."""
-    beside = sorted(name for name in listing(path.parent).videos if path.name in (name, name.rpartition(".")[0]))
+    beside = sorted(name for name in list_parent(path.parent).videos if path.name in (name, name.rpartition(".")[0]))
     # A link is returned as itself, so that clearing away an old output cannot reach into the folder behind it.
     folders = [path if path.is_symlink() else unwrap(path)] if path.is_dir() else []
     return folders + [path.parent / name for name in beside]

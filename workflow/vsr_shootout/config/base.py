@@ -13,6 +13,8 @@ class Model(BaseModel):
 def anchored(path: str | Path, info: ValidationInfo) -> Path:
     """`path` made absolute: `~` is the home folder, and relative paths start at the study's folder."""
     folder = (info.context or {}).get("folder", Path.cwd())
+    if "\\" in str(path) and not (folder / path).exists():
+        raise ValueError(f"write / in place of each backslash in {path}")
     return folder / Path(path).expanduser()
 
 

@@ -46,7 +46,11 @@ def read_study(file: Path) -> dict[str, Any]:
         raise ShootoutError(f"{file}: {error.strerror}. `vsr-shootout init` writes a study to start from.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        advice = "" if "twice" in str(error.problem) else ". Indent with spaces, and quote text that holds { } : or #"
+        advice = (
+            ""
+            if "twice" in str(error.problem)
+            else ". Use plain spaces, not tabs or no-break spaces, and quote text that holds { } : or #"
+        )
         raise ShootoutError(f"{file}, line {line}: {error.problem}{advice}.") from None
     except yaml.YAMLError:
         raise ShootoutError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None

@@ -48,6 +48,8 @@ def _line(detail: ErrorDetails, schema: dict[str, Any]) -> str:
             )
         case "value_error":
             text = str(context["error"])
+        case _ if detail["input"] is None:
+            text = "this has no value; give one, or remove it"
         case "model_type" | "model_attributes_type" | "dict_type":
             text = f"expected `key: value` pairs, found {detail['input']!r}"
         case "list_type":

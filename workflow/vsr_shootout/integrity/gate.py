@@ -21,12 +21,15 @@ class ClipToCheck(Named):
     methods: list[Named]
 
 
-def build_manifest(dataset: DatasetSpec, methods: list[MethodSpec], clips: list[ClipToCheck]) -> Manifest:
-    """Read the clips' records and write issues.csv. The same records always give the same manifest."""
+def build_manifest(
+    dataset: DatasetSpec, methods: list[MethodSpec], clips: list[ClipToCheck], is_shard: bool = False
+) -> Manifest:
+    """Read the clips' records and, given all clips, write issues.csv. The same records give the same manifest."""
     layout = DatasetLayout(Path(dataset["root"]))
     checked = [_check(dataset, layout, clip) for clip in clips]
     issues = [issue for _, found in checked for issue in found]
-    tables.write_issues(layout.issues, issues)
+    if not is_shard:
+        tables.write_issues(layout.issues, issues)
     return {
         "dataset": {"name": dataset["name"], "id": dataset["id"]},
         "kind": dataset["kind"],

@@ -109,7 +109,7 @@ class Adopt(ClipStep):
 
     @cached_property
     def found(self) -> list[Path]:
-        return [self.place] if self.place.is_file() else sources.find_output(self.place)
+        return [self.place] if self.place.is_file() else sources.find_output(self.place, self.plan.listing)
 
     def request(self) -> Any:
         return [[self.dataset.layout.stored(path) for path in self.found], fingerprints.of_footage(self.found)]

@@ -48,7 +48,9 @@ class Gate(Step):
 
     def __init__(self, dataset: DatasetPlan, weights: dict[str, Weights]) -> None:
         plan = dataset.plan
-        super().__init__(plan, plan.manifest(dataset.layout), plan.layout.log(f"gate_{dataset.id}"))
+        super().__init__(
+            plan, plan.manifest(dataset.layout), plan.layout.log(f"gate_{dataset.id}_{plan.shard or 'all'}")
+        )
         self.dataset, self.weights = dataset, weights
         self.checked: list[Prepare | Inspect] = []
         self.has_run = False
@@ -73,7 +75,8 @@ class Gate(Step):
         dataset = self.dataset
         clips = [{**clip.named, "methods": [o.named for o in clip.outputs.values()]} for clip in dataset.clips.values()]
         methods = [method.spec for method in dataset.methods]
-        return run(self.task("integrity.gate:build_manifest", dataset=dataset.spec, methods=methods, clips=clips))
+        arguments = {"dataset": dataset.spec, "methods": methods, "clips": clips, "is_shard": bool(self.plan.shard)}
+        return run(self.task("integrity.gate:build_manifest", **arguments))
 
     def execute(self, run: RunTask) -> None:
         super().execute(run)

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -106,7 +106,9 @@ class DatasetPlan:
     def clips(self) -> dict[str, ClipPlan]:
         """By id. Raises ShootoutError if there are none."""
         if not self.model.path.exists():
-            raise ShootoutError(f"{self.model.path} does not exist. {self._what_to_put()}")
+            raise ShootoutError(
+                f"{self.model.path} does not exist{_other_case(self.model.path)}. {self._what_to_put()}"
+            )
         found = {clip.named["name"]: clip for clip in self._discover()}
         for name in self.model.exclude:
             if name not in found:
@@ -144,6 +146,13 @@ class DatasetPlan:
         return f"Put {content[self.model.kind]}, or correct the dataset's `path`."
 
 
+def _other_case(missing: Path) -> str:
+    """A remark, if the path differs from one that exists only in letter case."""
+    first = next(path for path in [*reversed(missing.parents), missing] if not path.exists())
+    twins = [path for path in first.parent.glob("*") if path.name.lower() == first.name.lower()]
+    return f" (letter case counts, and there is {twins[0]})" if twins and twins[0] != first else ""
+
+
 class Plan:
     def __init__(self, study: Study, folder: Path, shard: Shard | None = None) -> None:
         self.study, self.folder, self.shard = study, folder, shard
@@ -154,6 +163,7 @@ class Plan:
             )
         # Relative where possible, so that targets read as users type them.
         self.layout = Layout(results.relative_to(Path.cwd()) if results.is_relative_to(Path.cwd()) else results)
+        self.listing = cache(sources.listing)  # a folder of outputs is looked through for each of its clips
         self.methods = {safe_id(name): MethodPlan(name, model) for name, model in study.methods.items()}
         self.metrics = {safe_id(entry.name): MetricPlan(entry) for entry in study.metrics}
         self.datasets = {safe_id(name): DatasetPlan(name, model, self) for name, model in study.datasets.items()}

@@ -6,7 +6,15 @@ from typing import Any
 from vsr_shootout.running.outcome import print_outcome
 from vsr_shootout.running.session import Session
 
-_PER_JOB_EVENTS = {"job_info", "job_started", "job_finished", "progress", "shellcmd", "resources_info"}
+_NOISY_EVENTS = {
+    "workflow_started",
+    "job_info",
+    "job_started",
+    "job_finished",
+    "progress",
+    "shellcmd",
+    "resources_info",
+}
 _CHATTER = ("Select jobs", "DAG of jobs will be", "Updating checkpoint", "Using shell")
 _LOWER_BOUND = (
     "This list is a lower bound. The integrity gate has yet to run: if a clip's frames turn out to have changed, "
@@ -36,7 +44,7 @@ class LogFilter(logging.Filter):
             return True
         if session.execution and session.execution.ended_by:  # every open job fails, and one message says why
             return False
-        return not (event in _PER_JOB_EVENTS or text.startswith(_CHATTER))
+        return not (event in _NOISY_EVENTS or text.startswith(_CHATTER))
 
     def _is_lower_bound(self) -> bool:
         due = self._session.due()

@@ -29,6 +29,10 @@ def print_outcome(graph: Graph) -> bool:
             failures.append(f"Failed: {where}: {issue['message']}")
         if len(fatal) > _FAILURES_SHOWN:
             failures.append(f"And {len(fatal) - _FAILURES_SHOWN} more in {table}")
+        for step in steps.assets:
+            if step.record and "error" in step.record:
+                problem = f"{step.record['error']['message']} (log: {step.log})"
+                failures.append(f"Failed: the site's pictures of {dataset.name} / {step.clip.named['name']}: {problem}")
     if graph.has_current_site():
         console.print()
         console.print(plain(f"Site: {graph.plan.layout.site.absolute() / 'index.html'}"), soft_wrap=True)
