@@ -67,7 +67,7 @@ def test_identical_frames_are_capped_and_counted(clip):
     assert records["a", "ssim"]["per_frame"][::2] == [1, 1]
 
 
-@pytest.mark.parametrize(("metric", "side"), [("ssim", 11), ("niqe", 96), ("vmaf", 33), ("tof", 48)])
+@pytest.mark.parametrize(("metric", "side"), [("ssim", 11), ("niqe", 96), ("vmaf", 69), ("tof", 48)])
 def test_frames_too_small_are_undefined_with_the_reason(clip, cached_weights, metric, side):
     def score(height):
         reference = panning(6, height, 100)

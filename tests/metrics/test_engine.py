@@ -186,7 +186,7 @@ def test_only_the_libraries_that_a_metric_needs_are_imported(tmp_path):
     script = f"""
 import sys
 from support.scoring import ScoredClip, noisy, np
-frames = noisy(np.full((6, 48, 48, 3), 99), 30)
+frames = noisy(np.full((6, 72, 72, 3), 99), 30)
 clip = ScoredClip({str(tmp_path)!r}, frames, {{"a": noisy(frames, 3)}})
 own = dict(name="own", type="function", function="numpy:mean", higher_is_better=True, reference=False)
 assert all(record["value"] for record in clip.score("vmaf", "tof", "flicker", own).values())

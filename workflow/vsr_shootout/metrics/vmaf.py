@@ -15,7 +15,7 @@ from av.video.reformatter import ColorRange, Colorspace
 from vsr_shootout.errors import ShootoutError
 from vsr_shootout.metrics.contract import Measurement, Setup, Video, require_side
 
-_SMALLEST_SIDE = 33  # the four wavelet levels of its detail-loss feature need this
+_SMALLEST_SIDE = 69  # at some smaller widths libvmaf's scores depend on uninitialised memory
 _TIME_BASE = Fraction(1, 25)
 
 
@@ -49,7 +49,8 @@ def _yuv(frame: np.ndarray) -> np.ndarray:
 class _Scorer:
     def __init__(self, model: str, frames: list[int]) -> None:
         self.model, self.frames = model, frames
-        self.log = tempfile.NamedTemporaryFile(prefix="vmaf-", suffix=".json")  # noqa: SIM115
+        self.folder = tempfile.TemporaryDirectory(prefix="vmaf-")
+        self.log = Path(self.folder.name, "scores.json")
         self.graph: Graph | None = None
 
     def add(self, index: int, output: np.ndarray, features: np.ndarray) -> None:
@@ -71,10 +72,10 @@ class _Scorer:
     def finish(self) -> Measurement:
         # The filter writes its scores only as it is freed, and PyAV's graphs are reference cycles.
         # One collection frees those of every output.
-        if not Path(self.log.name).stat().st_size:
+        if not self.log.exists():
             gc.collect()
-        with self.log:
-            scores = [frame["metrics"]["vmaf"] for frame in json.load(self.log)["frames"]]
+        with self.folder:
+            scores = [frame["metrics"]["vmaf"] for frame in json.loads(self.log.read_bytes())["frames"]]
         if len(scores) != len(self.frames):
             raise RuntimeError(f"libvmaf scored {len(scores)} of {len(self.frames)} frames")
         return Measurement(self.frames, scores)
@@ -82,7 +83,7 @@ class _Scorer:
     def _graph(self, height: int, width: int) -> Graph:
         graph = Graph()
         graph.threads = 1
-        vmaf = graph.add("libvmaf", model=f"version={self.model}", log_fmt="json", log_path=self.log.name)
+        vmaf = graph.add("libvmaf", model=f"version={self.model}", log_fmt="json", log_path=str(self.log))
         for position in range(2):
             source = graph.add_buffer(
                 width=width, height=height, format=av.VideoFormat("yuv444p"), time_base=_TIME_BASE
