@@ -29,7 +29,7 @@ from torch.nn import functional
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "workflow"), str(ROOT / "tests")]
 
-from support.standin_weights import PYIQA, plain_pyiqa, random_weights  # noqa: E402
+from support.standin_weights import CLASSICAL, plain_pyiqa, random_weights  # noqa: E402
 from vsr_shootout import loading  # noqa: E402
 from vsr_shootout.catalog.metrics import DOWNSCALE, METRICS  # noqa: E402
 from vsr_shootout.metrics.contract import Setup, unit_range  # noqa: E402
@@ -40,13 +40,6 @@ from vsr_shootout.weights.obtain import obtain  # noqa: E402
 PHOTOS = Path(skimage.__file__).parent / "data"
 TOLERANCE = 1e-4
 CHECKED_FRAMES = 2
-ON_Y = {"color_space": "ycbcr"}
-CLASSICAL = {
-    "psnr": ("psnr", {"eps": 0}),
-    "psnr_y": ("psnry", {"eps": 0, **ON_Y}),
-    "ssim": ("ssimc", {}),
-    "ssim_y": ("ssim", ON_Y),
-}
 NETWORKS = ["lpips", "lpips_vgg", "dslpips", "dists", "clipiqa", "musiq", "maniqa"]
 HEADER = ["metric", "size", "weights", "precision", "ours to pyiqa", "ours to exact", "pyiqa to exact"]
 HEADER += ["pyiqa ms", "ours ms", "speed-up", "our GiB", "result"]
@@ -95,13 +88,7 @@ class Contest:
         self.origin = "none" if not found else "real" if all(found.values()) else "RANDOM"
         few_crops = quick and name == "maniqa"
         self.options = self.facts.options | ({"crops": 1} if few_crops else {})
-        if name in CLASSICAL:
-            import pyiqa
-
-            self.plain = pyiqa.create_metric(CLASSICAL[name][0], device=device, **CLASSICAL[name][1])
-        else:
-            inner = name if name in PYIQA else self.facts.driver
-            self.plain = plain_pyiqa(inner, self.weights, device, **({"test_sample": 1} if few_crops else {}))
+        self.plain = plain_pyiqa(name, self.weights, device, **({"test_sample": 1} if few_crops else {}))
 
     def driver(self, precision):
         options = self.options | ({"precision": precision} if precision else {})

@@ -10,7 +10,6 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-import pyiqa
 import torch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
@@ -18,24 +17,10 @@ from support.standin_weights import plain_pyiqa
 from vsr_shootout.hardware import torch_device
 from vsr_shootout.media.read import read_frames
 
-ON_Y = {"color_space": "ycbcr"}
-CLASSICAL = {
-    "psnr": ("psnr", {"eps": 0}),
-    "psnr_y": ("psnry", {"eps": 0, **ON_Y}),
-    "ssim": ("ssimc", {}),
-    "ssim_y": ("ssim", ON_Y),
-}
-
-
-def create(metric, weights, device):
-    if metric in CLASSICAL:
-        return pyiqa.create_metric(CLASSICAL[metric][0], device=device, **CLASSICAL[metric][1])
-    return plain_pyiqa(metric.removeprefix("ds"), weights, device)
-
 
 def main(study_file, result_file):
     study, device = json.loads(Path(study_file).read_text()), torch_device()
-    models = {metric: create(metric, study["weights"], device) for metric in study["metrics"]}
+    models = {metric: plain_pyiqa(metric, study["weights"], device) for metric in study["metrics"]}
     (dataset,) = study["datasets"].values()
     paths = [f"{dataset['path']}/clip", *(method["path"].format(clip="clip") for method in study["methods"].values())]
     scores, seconds = defaultdict(list), defaultdict(float)

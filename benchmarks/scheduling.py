@@ -50,9 +50,8 @@ def main():
             span = max(call["end"] for call in calls) - min(call["start"] for call in calls)
             cells = len(list(project.results.glob("*/scores/*/*/*.json")))
             print(f"{clips} clips, {cells} cells")
-            print(
-                f"  run {wall:.1f} s; lanes busy {busy / span:.1%} from first task to last, {busy / wall:.1%} of the command"
-            )
+            print(f"  run {wall:.1f} s")
+            print(f"  lanes busy {busy / span:.1%} from first task to last, {busy / wall:.1%} of the command")
             print(f"  Snakemake and the pool: {1000 * cpu / cells:.1f} ms of CPU per cell, {memory:.0f} MiB")
             print(f"  dry run {dry:.1f} s; no-op rerun {measured(project)[0]:.1f} s", flush=True)
 

@@ -16,22 +16,21 @@ machine are replaced by random ones on both sides. The exit status is 1 if the t
 
 import argparse
 import json
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
 
 import numpy as np
-import psutil
+from timed_command import CLI, run
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tests"))
 
 from support.scoring import blurred, entry, noisy  # noqa: E402
-from support.standin_weights import random_weights  # noqa: E402
+from support.standin_weights import CLASSICAL, random_weights  # noqa: E402
 from vsr_shootout import hardware  # noqa: E402
 from vsr_shootout.catalog.metrics import METRICS  # noqa: E402
 from vsr_shootout.layout import Layout  # noqa: E402
@@ -43,7 +42,6 @@ from vsr_shootout.metrics.scoring.drivers import driver_for  # noqa: E402
 from vsr_shootout.records import store  # noqa: E402
 from vsr_shootout.weights.locate import local_file  # noqa: E402
 
-CLASSICAL = ["psnr", "psnr_y", "ssim", "ssim_y"]
 SETS = {
     "fidelity": [*CLASSICAL, "lpips", "dists", "niqe"],
     "all": [*CLASSICAL, "lpips", "dists", "niqe", "musiq", "clipiqa", "maniqa"],
@@ -90,29 +88,6 @@ def make_study(folder, video, name, size, frames):
     return folder / "study.yaml"
 
 
-def run(*command, watch_memory=False):
-    """Wall seconds, and if asked the peak GiB of the command's processes: the sum of each one's own peak."""
-    peaks = {}
-    with tempfile.TemporaryFile("w+") as log:
-        start = time.perf_counter()
-        process = psutil.Popen(list(map(str, command)), stdout=log, stderr=subprocess.STDOUT)
-        while watch_memory and process.poll() is None:
-            with suppress(psutil.Error, OSError, IndexError):
-                for member in [process, *process.children(recursive=True)]:
-                    peaks[member.pid] = int(
-                        Path(f"/proc/{member.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-                    )
-            time.sleep(0.1)
-        if process.wait():
-            log.seek(0)
-            sys.exit(log.read())
-        return time.perf_counter() - start, sum(peaks.values()) / 2**20
-
-
-def run_ours(study, **options):
-    return run(Path(sys.executable).with_name("vsr-shootout"), "run", study, **options)
-
-
 def engine_seconds(results, metric):
     """The engine on that one metric's cells, with its model loaded."""
     layout, spec = results.dataset("bench"), entry(metric).spec()
@@ -128,7 +103,7 @@ def engine_seconds(results, metric):
 def compare(study, per_metric):
     """Prints the times, and says whether the scores agree."""
     results = Layout(study.parent / "results")
-    ours, _ = run_ours(study)
+    ours, _ = run(CLI, "run", study)
     plain, _ = run(sys.executable, HERE / "plain_pyiqa_loop.py", study, study.with_name("plain.json"))
     print(f"  pyiqa loop {plain:.1f} s, vsr-shootout run {ours:.1f} s: {plain / ours:.2f}x", flush=True)
     baseline, agree = json.loads(study.with_name("plain.json").read_text()), True
@@ -175,7 +150,8 @@ def main():
             with tempfile.TemporaryDirectory() as folder:
                 study = make_study(Path(folder), arguments.clip, name, size, count)
                 if name in ("length", "dists"):
-                    print(f"  {count} frames: peak {run_ours(study, watch_memory=True)[1]:.2f} GiB", flush=True)
+                    _, peak = run(CLI, "run", study, watch_memory=True)
+                    print(f"  {count} frames: peak {peak:.2f} GiB", flush=True)
                 else:
                     agree &= compare(study, not arguments.no_per_metric)
     sys.exit(not agree)

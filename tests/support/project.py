@@ -76,9 +76,12 @@ class Project:
         shutil.copytree(self.folder, folder, symlinks=True)
         return Project(folder)
 
+    def save(self):
+        self.file.write_text(yaml.safe_dump(self.study, allow_unicode=True, sort_keys=False), encoding="utf-8")
+
     def start(self, *flags, plain=False):
         """`plain` calls Snakemake itself from the checkout's Snakefile, in place of `vsr-shootout run`."""
-        self.file.write_text(yaml.safe_dump(self.study, allow_unicode=True, sort_keys=False), encoding="utf-8")
+        self.save()
         snakemake = [sys.executable, "-m", "snakemake", "--configfile", self.file, "--snakefile", REPO / "Snakefile"]
         return subprocess.Popen(
             [*(snakemake if plain else [*CLI, "run", self.file]), *flags],

@@ -24,6 +24,13 @@ PYIQA = {
     "maniqa": ("maniqa", ("maniqa",)),
     "niqe": ("niqe", ("niqe",)),
 }
+# Likewise pyiqa's name, and the options that bring it closest to our definition.
+CLASSICAL = {
+    "psnr": ("psnr", {"eps": 0}),
+    "psnr_y": ("psnry", {"eps": 0, "color_space": "ycbcr"}),
+    "ssim": ("ssimc", {}),
+    "ssim_y": ("ssim", {"color_space": "ycbcr"}),
+}
 
 
 def random_weights(name, folder):
@@ -62,12 +69,15 @@ def _random_tensor(name, key, shape):
 
 
 def plain_pyiqa(metric, weights, device="cpu", **options):
-    """pyiqa's own metric for our `metric`, a key of PYIQA, on the files `weights` maps names to. Downloads nothing.
+    """pyiqa's own metric for our `metric`, on the files `weights` maps names to. Downloads nothing.
 
     Only where the weights come from is changed: the networks and their forward passes are pyiqa's.
     """
     import pyiqa
 
+    if metric in CLASSICAL:
+        return pyiqa.create_metric(CLASSICAL[metric][0], device=torch.device(device), **CLASSICAL[metric][1])
+    metric = metric.removeprefix("ds")  # the caller downscales
     pyiqa_name, needed = PYIQA[metric]
     with ExitStack() as patches:
 
