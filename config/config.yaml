@@ -30,7 +30,7 @@ metrics:
   - clipiqa
   - maniqa
   - niqe
-  - {name: dover, repo: ~/DOVER, python: ~/dover_venv/bin/python}
+  - {name: dover, repo: ~/DOVER}
   - dslpips
 
 site:
