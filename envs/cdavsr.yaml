@@ -5,7 +5,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - av==18.1.1
+      - av==19.2.0
       - numpy>=1.26,<3
       - torch==2.10.0
       - torchvision==0.25.0

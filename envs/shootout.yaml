@@ -6,7 +6,7 @@ dependencies:
   - pip
   - pip:
       # One PyAV in every environment, so that every method is decoded and encoded by the same FFmpeg.
-      - av==18.1.1
+      - av==19.2.0
       - numpy>=1.26,<3
       # conda runs pip in this file's folder.
       - -e ..[spandrel]

@@ -5,7 +5,7 @@ dependencies:
   - python=3.11  # upstream suggests 3.10, which works too, but has only an older PyAV
   - pip
   - pip:
-      - av==18.1.1
+      - av==19.2.0
       - numpy==1.26.0
       - torch==2.10.0
       - torchvision==0.25.0

@@ -35,6 +35,13 @@ def test_the_matrix_tag_is_obeyed_and_no_tag_means_bt601(tmp_path):
     assert (read(untagged) == (186, 12, 32)).all() and probe(untagged).matrix is None
 
 
+def test_a_tag_that_is_not_utf8_changes_nothing(tmp_path):
+    clean, latin = foreign_video(tmp_path / "a.mp4", FRAMES), tmp_path / "b.mp4"
+    latin.write_bytes(clean.read_bytes().replace(b"VideoHandler", "VidéoHandler".encode("latin-1")))
+    assert latin.read_bytes() != clean.read_bytes()
+    assert np.array_equal(read(latin), read(clean))
+
+
 @pytest.mark.parametrize("suffix", CODECS)
 def test_the_range_tag_is_obeyed_in_every_container(tmp_path, suffix):
     for tag, level in [(FULL, 32), (LIMITED, 19)]:

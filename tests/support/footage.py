@@ -103,14 +103,14 @@ def foreign_video(
     with av.open(str(path), "w", container_options=container_options or {}) as container:
         default = {"qp": "0", "preset": "ultrafast"} if codec == "libx264" else {}
         stream = container.add_stream(codec, rate, options or default)
-        stream.height, stream.width, stream.pix_fmt = *frames[0].shape[:2], pixel_format
-        stream.codec_context.thread_count = 1
+        encoder = stream.codec_context
+        encoder.height, encoder.width, encoder.pix_fmt, encoder.thread_count = *frames[0].shape[:2], pixel_format, 1
         for name, value in (tags or {}).items():
-            setattr(stream.codec_context, name, value)
+            setattr(encoder, name, value)
         if rotation:
             stream.set_display_rotation(*rotation)
         for time, pixels in zip(times or range(len(frames)), frames, strict=True):
-            frame = av.VideoFrame(stream.width, stream.height, pixel_format)
+            frame = av.VideoFrame(encoder.width, encoder.height, pixel_format)
             for plane, values in zip(frame.planes, ycbcr(pixels, matrix, full_range, depth), strict=True):
                 rows = np.frombuffer(plane, values.dtype).reshape(plane.height, -1)
                 rows[:, : plane.width] = values

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, cast
 
 import av
 import numpy as np
@@ -23,6 +24,8 @@ IMAGE_CODECS = {
 }
 _REMEDY = "Copy or export it again."
 _ATTACHED_PICTURE = 0x400
+# Before version 19, PyAV refuses a file whose tags are not UTF-8. A method's environment may have an older one.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 @contextmanager
@@ -32,7 +35,7 @@ def open_video(path: Path, threads: int = 1) -> Iterator[av.VideoStream]:
         if missing := truncation.missing_bytes(path):
             raise FootageError("truncated", f"{path} is cut off: its last {missing:,} bytes are missing. {_REMEDY}")
         # An absolute path, since FFmpeg would take `name:` for a protocol.
-        with av.open(str(path.absolute()), metadata_errors="replace") as container:
+        with av.open(str(path.absolute()), "r", **_ANY_TAGS) as container:
             streams = [stream for stream in container.streams.video if not stream.disposition & _ATTACHED_PICTURE]
             if not streams or streams[0].codec_context is None:
                 message = f"{path} has no video stream that FFmpeg can decode. Export it again, for example as H.264."
@@ -68,7 +71,7 @@ def image_frame(path: Path) -> av.VideoFrame:
         decoder.thread_count = 1
         # Without `explode`, a JPEG that is cut off comes back with a blank lower part.
         decoder.options = {"err_detect": "explode", "max_pixels": str(2 * limits.MAX_FRAME_PIXELS)}
-        frames = decoder.decode(av.Packet(data)) if data else []  # type: ignore[attr-defined]
+        frames = cast(av.VideoCodecContext, decoder).decode(av.Packet(data)) if data else []
         if not frames or frames[0].is_corrupt:
             raise FootageError("undecodable", f"{path} is empty or damaged. {_REMEDY}")
     limits.check_frame_size(path, frames[0].height, frames[0].width)

@@ -48,7 +48,7 @@ def probe(path: Path) -> MediaInfo:
         codec = stream.codec_context.codec.canonical_name
         fps = float(stream.guessed_rate or stream.average_rate or 25)
         lossy = codec not in _LOSSLESS_CODECS and not _says_lossless(path)
-        bitrate = stream.bit_rate or stream.container.bit_rate or None  # type: ignore[attr-defined]
+        bitrate = stream.codec_context.bit_rate or stream.container.bit_rate or None  # type: ignore[attr-defined]
     return _describe(path, frame, codec=codec, fps=fps, lossy=lossy, bitrate=bitrate, size=path.stat().st_size)
 
 

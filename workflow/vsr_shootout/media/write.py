@@ -48,15 +48,15 @@ def write_video(target: Path, frames: Iterable[np.ndarray], fps: float, encoding
     threads = parallel.thread_count()
     target.parent.mkdir(parents=True, exist_ok=True)
     # `bitexact` keeps dates and random ids out of the file; `faststart` lets a browser play it while it loads.
-    options = {"fflags": "+bitexact", "movflags": "+faststart"}
+    options = {"fflags": "+bitexact"} | ({"movflags": "+faststart"} if target.suffix == ".mp4" else {})
     with av.open(str(target.absolute()), "w", container_options=options) as container:
         rate = Fraction(fps).limit_denominator(1001)
         stream = container.add_stream(encoding.codec, rate, dict(encoding.options))
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width, stream.pix_fmt = height + padding[0], width + padding[1], pixel_format
+        encoder = stream.codec_context
+        encoder.height, encoder.width, encoder.pix_fmt = height + padding[0], width + padding[1], pixel_format
         if pixel_format != "rgb24":
-            stream.codec_context.colorspace = colour.BT601
-            stream.codec_context.color_range = colour.LIMITED_RANGE
+            encoder.colorspace, encoder.color_range = colour.BT601, colour.LIMITED_RANGE
         for index, pixels in enumerate(chain([first], frames)):
             if pixels.shape != first.shape:
                 # PyAV would rescale it without a word.
