@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,6 +28,15 @@ def replacing(target: Path) -> Iterator[Path]:
         _flush(target.parent)
     finally:
         remove(partial)
+
+
+@contextmanager
+def replacing_any(stem: Path, suffix: str, suffixes: Iterable[str]) -> Iterator[Path]:
+    """As `replacing`, for `stem` plus `suffix`. What stood there with another of `suffixes`, or none, goes too."""
+    with replacing(Path(f"{stem}{suffix}")) as partial:
+        yield partial
+    for other in {"", *suffixes} - {suffix}:
+        remove(Path(f"{stem}{other}"))
 
 
 def write_text(target: Path, text: str) -> None:

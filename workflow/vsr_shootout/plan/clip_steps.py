@@ -120,11 +120,9 @@ class Adopt(ClipStep):
             return _fatal("missing_output", f"{self.place} is missing. {remedy}")
         if len(self.found) > 1:
             return _fatal("duplicate_name", f"{_listed(self.found)} could each be the output. Keep only one.")
-        path, layout, clip = self.found[0], self.dataset.layout, self.clip.named["id"]
-        link = layout.output(clip, self.method["id"], "" if path.is_dir() else path.suffix.lower())
-        for suffix in ("", *sources.VIDEO_SUFFIXES):
-            atomic.remove(layout.output(clip, self.method["id"], suffix))
-        with atomic.replacing(link) as partial:
+        path, link = self.found[0], self.dataset.layout.output(self.clip.named["id"], self.method["id"], "")
+        suffix = "" if path.is_dir() else path.suffix.lower()
+        with atomic.replacing_any(link, suffix, sources.VIDEO_SUFFIXES) as partial:
             partial.symlink_to(os.path.relpath(path.resolve(), link.parent.resolve()))
         return {"path": self.dataset.layout.stored(path), "runtime": None, "findings": []}
 

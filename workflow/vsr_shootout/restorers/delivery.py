@@ -80,11 +80,8 @@ class Delivery:
     @contextmanager
     def _replacing(self, suffix: str) -> Iterator[tuple[Path, Path]]:
         """The target and where to make it. Earlier outputs in another form are removed."""
-        target = self._stem.with_name(self._stem.name + suffix)
-        with atomic.replacing(target) as partial:
-            yield target, partial
-        for other in {"", *sources.VIDEO_SUFFIXES} - {suffix}:
-            atomic.remove(self._stem.with_name(self._stem.name + other))
+        with atomic.replacing_any(self._stem, suffix, sources.VIDEO_SUFFIXES) as partial:
+            yield Path(f"{self._stem}{suffix}"), partial
 
 
 def _offer(waiting: "Queue[np.ndarray | None]", frame: np.ndarray | None, writing: "Future[int]") -> bool:
