@@ -7,12 +7,14 @@ import pytest
 from pydantic import TypeAdapter
 
 from vsr_shootout.config.methods import Method
+from vsr_shootout.hardware import torch_device
 from vsr_shootout.layout import DatasetLayout
 from vsr_shootout.media import encodings
 from vsr_shootout.media.read import read_frames
 from vsr_shootout.media.resize import resize
 from vsr_shootout.media.write import write_video
 from vsr_shootout.restorers.run import restore
+from vsr_shootout.restorers.tensors import has_fast_bf16
 
 
 @pytest.fixture
@@ -82,6 +84,12 @@ def run(tmp_path, method):
 
 
 @pytest.fixture
+def needs_bf16():
+    if not has_fast_bf16(torch_device()):
+        pytest.skip("this CPU emulates bf16, which would take minutes")
+
+
+@pytest.fixture
 def psnr():
     return lambda a, b: 10 * np.log10(255**2 / max(np.mean((a.astype(float) - b) ** 2), 1e-10))
 
@@ -98,8 +106,9 @@ def awkward(request, tmp_path):
     path = tmp_path / "awkward.mp4"
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", 25, encodings.lq(1).options)
-        stream.height, stream.width, stream.pix_fmt = *stored.shape[:2], "yuv444p"
-        stream.codec_context.colorspace, stream.codec_context.color_range = matrix_code, levels_code
+        encoder = stream.codec_context
+        encoder.height, encoder.width, encoder.pix_fmt = *stored.shape[:2], "yuv444p"
+        encoder.colorspace, encoder.color_range = matrix_code, levels_code
         if request.param == "rotated":
             stream.set_display_rotation(90)
         for _ in range(5):

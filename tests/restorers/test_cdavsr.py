@@ -82,14 +82,15 @@ def test_equals_upstreams_network_in_fp32(checkpoint, cdavsr_repo, footage):
     assert not list(cdavsr_repo.rglob(f"cdavsr_arch.{sys.implementation.cache_tag}.pyc"))
 
 
-@pytest.mark.parametrize("compiled", [False, True])
-def test_optimised_in_bf16_stays_close_to_official(run, footage, official, optimised, psnr, compiled, monkeypatch):
-    monkeypatch.setattr(tensors, "has_fast_bf16", lambda device: True)
+@pytest.mark.parametrize(("precision", "compiled"), [("bf16", False), ("bf16", True), ("fp32", True)])
+def test_optimised_stays_close_to_official(run, footage, official, optimised, psnr, precision, compiled, request):
+    if precision == "bf16":
+        request.getfixturevalue("needs_bf16")
     source = footage(27, WIDE)
     theirs = run(source, official)
-    ours = run(source, optimised | {"compile": compiled})
+    ours = run(source, optimised | {"compile": compiled, "precision": "auto" if precision == "bf16" else precision})
     assert min(map(psnr, ours.frames, theirs.frames)) > 45
-    assert ours.runtime["details"]["precision"] == "bf16"
+    assert ours.runtime["details"]["precision"] == precision
     assert (ours.runtime["compile_seconds"] > 0) == compiled
     assert theirs.runtime["revision"] and not ours.codes
 

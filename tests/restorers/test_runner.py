@@ -140,7 +140,9 @@ def test_ffmpegs_log_is_taken_back_from_a_methods_imports(run, video):
 
 
 def test_peak_ram_is_per_clip(run, video, adapter):
-    fields = adapter("np.ones(job.frames * 2**26, np.uint8); yield np.zeros((32, 48, 3), np.uint8)")
+    # Not from malloc, which keeps what is freed once another test has scored something in this process.
+    touched = "import mmap; np.frombuffer(mmap.mmap(-1, job.frames * 2**26), np.uint8).fill(1)"
+    fields = adapter(f"{touched}; yield np.zeros((32, 48, 3), np.uint8)")
     large, small = (run(video(frames), fields).runtime["peak_ram_gib"] for frames in (5, 1))
     assert large - small == pytest.approx(0.25, abs=0.05)
 

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from support.standin_restorers import swiftvr_checkpoint
 from vsr_shootout.errors import ShootoutError
+from vsr_shootout.hardware import torch_device
 from vsr_shootout.media.read import read_frames
 from vsr_shootout.media.write import write_frames
 from vsr_shootout.restorers import meter, tensors
@@ -26,7 +27,7 @@ def checkpoint(swiftvr_repo, tmp_path_factory):
 
 @pytest.fixture
 def swiftvr(swiftvr_repo, checkpoint):
-    common = {"type": "swiftvr", "repo": swiftvr_repo, "checkpoint": checkpoint, "compile": False}
+    common = {"type": "swiftvr", "repo": swiftvr_repo, "checkpoint": checkpoint, "compile": False, "precision": "fp32"}
     return lambda variant, **fields: common | {"variant": variant} | fields
 
 
@@ -49,16 +50,20 @@ def enlarged(frames, scale=2):
 
 
 @pytest.mark.parametrize(
-    ("clip_len", "overlap", "precision"), [(4, 0, "bf16"), (4, 1, "fp32"), (8, 0, "fp32"), (24, 0, "bf16")]
+    ("clip_len", "overlap", "precision"),
+    [(4, 0, "bf16"), (4, 0, "fp32"), (4, 1, "fp32"), (8, 0, "fp32"), (24, 0, "fp32"), (24, 0, "bf16")],
 )
 def test_both_variants_equal_the_untouched_restore_video(
-    run, footage, swiftvr, checkpoint, tmp_path, clip_len, overlap, precision
+    run, footage, swiftvr, checkpoint, tmp_path, clip_len, overlap, precision, request
 ):
     from swiftvr import SwiftVRPipeline
 
+    if precision == "bf16":
+        request.getfixturevalue("needs_bf16")
+
     source = footage(21, (100, 300, 32, 48))
     write_frames(tmp_path / "frames", read_frames(source))
-    SwiftVRPipeline.from_pretrained(checkpoint).to("cpu", precision, attention_backend="sdpa").restore_video(
+    SwiftVRPipeline.from_pretrained(checkpoint).to(torch_device(), precision, attention_backend="sdpa").restore_video(
         tmp_path / "frames", tmp_path / "expected", upscale=2, clip_len=clip_len, dit_overlap=overlap, png_save=True
     )
     expected = np.stack(list(read_frames(tmp_path / "expected"))).astype(int)
@@ -78,7 +83,7 @@ def test_real_networks_give_exactly_twice_the_size(run, video, swiftvr, variant,
 @VARIANTS
 @pytest.mark.parametrize(("frames", "scale"), [(1, 2), (6, 3), (8, 1), (31, 2), (32, 4), (101, 2)])
 def test_every_row_and_frame_is_in_its_place(run, video, swiftvr, transparent, variant, frames, scale):
-    result = run(video(frames, (21, 37)), swiftvr(variant, precision="fp32"), scale=scale)
+    result = run(video(frames, (21, 37)), swiftvr(variant), scale=scale)
     kept = frames if variant == "optimised" else frames - (frames - 1) % 4
     assert np.abs(result.frames - enlarged(result.inputs[:kept], scale)).max() <= 1
     assert result.codes == ["upstream_drops_tail"] * (kept < frames)
@@ -89,7 +94,7 @@ def test_every_row_and_frame_is_in_its_place(run, video, swiftvr, transparent, v
 @pytest.mark.parametrize("delivery", ["shared", "native"])
 def test_awkward_sources_keep_their_colours_and_geometry(run, swiftvr, transparent, awkward, variant, delivery):
     path, shown = awkward
-    result = run(path, swiftvr(variant, precision="fp32"), kind="source", delivery=delivery)
+    result = run(path, swiftvr(variant), kind="source", delivery=delivery)
     assert np.percentile(np.abs(result.frames - enlarged(shown[None])), 80) <= 3
     assert (b"x265" in result.path.read_bytes()) == (variant == "official" and delivery == "native")
 
@@ -114,7 +119,7 @@ def memory_for(checkpoint, transparent, monkeypatch):
 @VARIANTS
 @pytest.mark.timeout(120)
 def test_out_of_memory_steps_down_and_ends(run, video, swiftvr, memory_for, variant):
-    source, fields = video(201, (16, 16)), swiftvr(variant, clip_len=24, precision="fp32")
+    source, fields = video(201, (16, 16)), swiftvr(variant, clip_len=24)
     memory_for(5)
     result = run(source, fields)
     assert (result.runtime["details"]["clip_len"], result.codes) == (16, ["clip_len_lowered"])
@@ -131,7 +136,7 @@ def test_out_of_memory_steps_down_and_ends(run, video, swiftvr, memory_for, vari
 
 def test_optimised_holds_each_weight_once_in_bf16(run, video, swiftvr, swiftvr_repo):
     def weights(variant):
-        run(video(1), swiftvr(variant))
+        run(video(1), swiftvr(variant, precision="bf16"))
         (loaded,) = runner._model.values()
         return list(loaded.restorer.pipeline.transformer.blocks.parameters())
 
@@ -166,7 +171,7 @@ def test_all_30_blocks_run_compiled_at_five_sizes(
 
 def test_compiling_leaves_the_pixels_alone(run, video, swiftvr):
     source = video(13, (48, 48))
-    eager, compiled = (run(source, swiftvr("optimised", precision="fp32", compile=on)) for on in (False, True))
+    eager, compiled = (run(source, swiftvr("optimised", compile=on)) for on in (False, True))
     assert np.abs(eager.frames.astype(int) - compiled.frames).max() <= 1
 
 

@@ -9,7 +9,11 @@ def test_all_four_variants_run_on_both_kinds_of_dataset(shared_data, swiftvr_rep
     cut_real_clips(shared_data / "clips", tmp_path / "truth", frames=7, size=(52, 76))
     cut_real_clips(shared_data / "clips", tmp_path / "sources", frames=7, size=(26, 38), suffix=".mp4")
     families = {
-        "swiftvr": {"repo": swiftvr_repo, "checkpoint": swiftvr_checkpoint(swiftvr_repo, tmp_path / "swift")},
+        "swiftvr": {
+            "repo": swiftvr_repo,
+            "checkpoint": swiftvr_checkpoint(swiftvr_repo, tmp_path / "swift"),
+            "precision": "fp32",  # not every CPU has bf16
+        },
         "cdavsr": {"repo": cdavsr_repo, "checkpoint": cdavsr_checkpoint(tmp_path / "cda")},
     }
     methods = {
