@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/vsr-shootout demo
 
 test: .venv/.installed-test
-	$(BIN)/pytest --numprocesses 2
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

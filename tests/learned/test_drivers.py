@@ -9,6 +9,7 @@ import torch
 from PIL import Image
 
 from vsr_shootout.errors import ShootoutError
+from vsr_shootout.metrics import layers
 
 SMALLEST_SIDE = {"lpips": 31, "lpips_vgg": 16, "dists": 1, "clipiqa": 31, "musiq": 1}
 
@@ -88,6 +89,9 @@ def test_matches_the_official_implementation(name, make_pair, shared_data):
     assert torch.cat(scores).tolist() == pytest.approx(list(map(float, official)), abs=2e-4)
 
 
-def test_musiq_matches_on_a_frame_that_it_reduces(make_pair, footage):
+def test_musiq_matches_on_a_frame_that_it_reduces_with_either_kind_of_product(make_pair, footage, monkeypatch):
     pair, frame = make_pair("musiq"), footage(523, 777)[1][:1]
-    torch.testing.assert_close(pair.ours(frame), pair.theirs(frame), rtol=1e-5, atol=0)
+    expected = pair.theirs(frame)
+    for has_avx512 in (False, True):
+        monkeypatch.setattr(layers, "_HAS_AVX512", has_avx512)
+        torch.testing.assert_close(pair.ours(frame), expected, rtol=1e-5, atol=0)

@@ -7,9 +7,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from vsr_shootout.metrics import winograd
 from vsr_shootout.metrics.contract import Setup, unit_range
 from vsr_shootout.metrics.precision import FLOAT32, Precision
 from vsr_shootout.weights.state import load_state
+
+_HAS_AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 class Checkpoint:
@@ -51,9 +54,14 @@ class Conv:
         self._stride, self._padding = stride, padding
         # Dilating a 1x1 kernel changes nothing, except that torch then hands it to oneDNN even on a single thread.
         self._dilation = 2 if weight.shape[2:] == (1, 1) and weight.is_cpu else 1
+        suits_winograd = (*weight.shape[2:], stride, padding) == (3, 3, 1, 1) and weight.is_cpu
+        is_wide = weight.shape[1] >= winograd.LEAST_CHANNELS
+        self._winograd = winograd.Winograd(self._weight, self._bias) if suits_winograd and is_wide else None
 
     def __call__(self, images: Tensor) -> Tensor:
         images = images.to(self._weight.dtype)
+        if self._winograd and images.shape[2:].numel() >= winograd.LEAST_PIXELS:
+            return self._winograd(images)
         return functional.conv2d(images, self._weight, self._bias, self._stride, self._padding, self._dilation)
 
 
@@ -68,7 +76,7 @@ class Linear:
         rows = tokens.flatten(0, -2)
         if self._split:
             rows = torch.mm(split(rows, low_at=1), self._weight.T, out_dtype=torch.float32).add_(self._bias)
-        elif rows.is_cpu:
+        elif prefers_onednn(rows):
             rows = cpu_product(rows, self._weight, self._bias)
         else:
             rows = functional.linear(rows.to(self._weight.dtype), self._weight, self._bias)
@@ -79,7 +87,7 @@ def row_products(left: Tensor, right: Tensor, precision: Precision) -> Tensor:
     """[B, M, K] and [B, N, K] to the [B, M, N] dot products of their rows."""
     if precision.split_products:
         return torch.bmm(split(left, low_at=1), split(right, low_at=2).mT, out_dtype=torch.float32)
-    if left.is_cpu:
+    if prefers_onednn(left):
         products = list(map(cpu_product, left, right))
         return products[0][None] if len(products) == 1 else torch.stack(products)
     return left.to(precision.dtype) @ right.to(precision.dtype).mT
@@ -98,8 +106,13 @@ def split(rows: Tensor, low_at: int) -> Tensor:
     return parts.flatten(-2)
 
 
+def prefers_onednn(operand: Tensor) -> bool:
+    """With AVX-512, oneDNN is up to three times as fast as torch's matrix product. With AVX2 it is as much slower."""
+    return operand.is_cpu and _HAS_AVX512
+
+
 def cpu_product(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
-    """`left @ right.T` as a 1x1 convolution: oneDNN is up to three times as fast as torch's matrix product."""
+    """`left @ right.T` by oneDNN, as a 1x1 convolution."""
     image = left.contiguous()[None, None].permute(0, 3, 1, 2)
     kernels = right.contiguous()[:, None, None].permute(0, 3, 1, 2)
     return Conv(kernels, bias, FLOAT32)(image)[0, :, 0].T

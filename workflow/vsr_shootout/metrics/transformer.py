@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from vsr_shootout.metrics.layers import Checkpoint, LayerNorm, Linear, cpu_product
+from vsr_shootout.metrics.layers import Checkpoint, LayerNorm, Linear, cpu_product, prefers_onednn
 
 _CPU_QUERIES = 512  # at a time, so that their logits stay in the cache
 
@@ -41,8 +41,8 @@ class Block:
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> Tensor:
-    """Attention on [B, heads, T, D]. For long sequences on a CPU, oneDNN's products beat torch's fused kernel."""
-    if bias is not None or not query.is_cpu or query.shape[2] < _CPU_QUERIES:
+    """Attention on [B, heads, T, D]. For long sequences, oneDNN's products can beat torch's fused kernel."""
+    if bias is not None or not prefers_onednn(query) or query.shape[2] < _CPU_QUERIES:
         mask = None if bias is None else bias.to(query.dtype)
         return functional.scaled_dot_product_attention(query, key, value, mask)
     heads = (part.contiguous().flatten(0, 1) for part in (query * query.shape[3] ** -0.5, key, value.mT))
