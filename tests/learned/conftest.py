@@ -65,7 +65,7 @@ def take_gpu_branches(monkeypatch):
         for product in ("mm", "bmm"):  # only CUDA has out_dtype
             monkeypatch.setattr(torch, product, widened(getattr(torch, product)))
         kind = type(pair.driver)
-        monkeypatch.setattr(sys.modules[kind.__module__], "choose_precision", lambda *_, **__: PRECISIONS[precision])
+        monkeypatch.setattr(sys.modules[kind.__module__], "choose_precision", lambda _: PRECISIONS[precision])
         monkeypatch.setattr(pair, "driver", kind(pair.setup))
 
     return switch

@@ -1,14 +1,12 @@
 """What holds for every learned metric. MANIQA is too costly for this, and has a file of its own."""
 
 import csv
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
 
-from vsr_shootout.errors import ShootoutError
 from vsr_shootout.metrics import layers
 
 SMALLEST_SIDE = {"lpips": 31, "lpips_vgg": 16, "dists": 1, "clipiqa": 31, "musiq": 1}
@@ -65,11 +63,6 @@ def test_the_gpu_branches_give_the_same_scores(pair, footage, take_gpu_branches,
     expected = pair.ours(*frames)
     take_gpu_branches(pair, precision)
     torch.testing.assert_close(pair.ours(*frames), expected, rtol=1e-4, atol=0)
-
-
-def test_an_unknown_precision_is_refused(pair):
-    with pytest.raises(ShootoutError, match="precision is 'bfloat16'"):
-        type(pair.driver)(replace(pair.setup, options={"precision": "bfloat16"}))
 
 
 @pytest.mark.parametrize("name", ["lpips", "dists"])

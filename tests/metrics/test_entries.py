@@ -65,6 +65,8 @@ def test_paths_start_at_the_studys_folder_and_are_needed():
         ({"name": "x", "function": "a.py:f"}, "needs a `type`"),
         ({"name": "x", "type": "pyiqa", "metric": "qalgin"}, "did you mean 'qalign'"),
         ({"name": "x", "type": "downscaled", "metric": "niqe"}, "name a full-reference metric"),
+        ({"name": "lpips", "precision": "bfloat16"}, "'float16'"),
+        ({"name": "psnr", "precision": "float16"}, "remove that key"),
         ({**OWN, "function": "own.py"}, "file.py:name"),
     ],
 )
@@ -73,6 +75,11 @@ def test_a_mistake_gets_one_message_with_the_fix(written, message):
         entry(written)
     (error,) = raised.value.errors()
     assert message in error["msg"]
+
+
+def test_a_chosen_precision_reaches_the_driver_beside_its_own_options():
+    assert entry({"name": "lpips", "precision": "tf32"}).spec()["options"] == {"net": "alex", "precision": "tf32"}
+    assert entry("lpips").spec()["options"] == {"net": "alex"}
 
 
 def test_directions_are_known_under_other_spellings():

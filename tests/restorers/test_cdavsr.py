@@ -4,6 +4,7 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from torch._subclasses import FakeTensorMode
 from torch.nn import functional
 from torchvision.ops import deform_conv2d
 
@@ -163,3 +164,17 @@ def test_a_missing_compiler_is_explained(run, video, optimised, monkeypatch):
     monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend))
     with pytest.raises(ShootoutError, match="set `compile: false`"):
         run(video(), optimised | {"compile": True, "reencode_crf": 2})
+
+
+def test_the_network_stays_on_a_gpu_and_never_waits_for_it():
+    """torch's fake CUDA tensors raise if one is left on the CPU, or if a value is read."""
+    coded = motion.blank((21, 37))
+    with FakeTensorMode(allow_non_fake_inputs=True), torch.no_grad():
+        with torch.device("cuda:0"):
+            network = Network()
+        priors = Priors({"residual": "magnitude", "motion": "quarter_pel"})
+        frame = [torch.from_numpy(array).to("cuda:0") for array in coded]
+        _, state = network.intra(priors(*frame).picture)
+        inputs = priors(*frame)
+        picture, _ = network.predicted(*inputs, nearest_pixels(inputs.motion), state)
+    assert (picture.shape, picture.device.type) == ((1, 3, 84, 148), "cuda")

@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from vsr_shootout.catalog.pyiqa_metrics import pyiqa_metrics
 from vsr_shootout.records.specs import Family
 
 # The option by which the engine is told to bring each output down to its reference's size first.
 DOWNSCALE = "downscale"
+# The arithmetic of a network on a GPU; see `metrics.precision`.
+PrecisionName = Literal["as_pyiqa", "float32", "split", "tf32", "float16"]
 
 _UNRESTRICTED = "No restriction beyond this project's licence"
 PYIQA_LICENCE = "Non-commercial: pyiqa is PolyForm Noncommercial 1.0.0"
@@ -17,7 +19,7 @@ _PYIQA_WEIGHTS = "Non-commercial: its weights come from pyiqa, which is PolyForm
 
 @dataclass(frozen=True)
 class Metric:
-    """The fields are those of `records.specs.MetricSpec`."""
+    """Most fields are those of `records.specs.MetricSpec`."""
 
     label: str
     definition: str
@@ -31,6 +33,7 @@ class Metric:
     parts: tuple[str, ...] = ()
     weights: tuple[str, ...] = ()
     packages: tuple[str, ...] = ("torch",)
+    takes_precision: bool = False
 
     @property
     def needs_reference(self) -> bool:
@@ -49,7 +52,8 @@ def downscaled(metric: Metric) -> Metric:
 
 
 def _network(label: str, definition: str, driver: str, *weights: str, **facts: Any) -> Metric:
-    return Metric(label, definition, driver, weights=weights, packages=("torch", "safetensors"), **facts)
+    packages = ("torch", "safetensors")
+    return Metric(label, definition, driver, weights=weights, packages=packages, takes_precision=True, **facts)
 
 
 def _distance(label: str, definition: str, driver: str, *weights: str, heads: str, **facts: Any) -> Metric:

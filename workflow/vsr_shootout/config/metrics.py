@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, field_validator, model_validator
 
-from vsr_shootout.catalog.metrics import METRICS, PYIQA_LICENCE, Metric, downscaled
+from vsr_shootout.catalog.metrics import METRICS, PYIQA_LICENCE, Metric, PrecisionName, downscaled
 from vsr_shootout.catalog.pyiqa_metrics import pyiqa_metrics
 from vsr_shootout.config.base import Model, Need, StudyPath, anchored
 from vsr_shootout.layout import safe_id
@@ -62,6 +62,8 @@ class BaseMetric(Model):
 
 class Builtin(BaseMetric):
     type: Literal["builtin"] = "builtin"
+    precision: PrecisionName | None = None
+    """A network's arithmetic on a GPU. Default: as_pyiqa. Measure any other with benchmarks/gpu_metrics.py first."""
 
     @field_validator("name")
     @classmethod
@@ -70,8 +72,15 @@ class Builtin(BaseMetric):
             raise _unknown(name, METRICS)
         return name
 
+    @model_validator(mode="after")
+    def _has_a_choice_of_precision(self) -> "Builtin":
+        if self.precision and not METRICS[self.name].takes_precision:
+            raise ValueError(f"{self.name} is not a network, so it has no `precision`; remove that key")
+        return self
+
     def facts(self) -> Metric:
-        return METRICS[self.name]
+        facts = METRICS[self.name]
+        return replace(facts, options=facts.options | {"precision": self.precision}) if self.precision else facts
 
 
 class Dover(BaseMetric):

@@ -29,7 +29,7 @@ class ClipIqa:
     undefined_when = f"a side of them is under {_SMALLEST_SIDE} px"
 
     def __init__(self, setup: Setup) -> None:
-        self._arithmetic = choose_precision(setup, on_gpu="as_pyiqa")
+        self._arithmetic = choose_precision(setup)
         self.precision = self._arithmetic.description
         self.batch_pixels = 2**18 if setup.device.type == "cpu" else 2**23
         self._standardise = Standardise(_MEAN, _STD, setup.device)

@@ -25,7 +25,7 @@ class Stage(NamedTuple):
 
 class Dists:
     def __init__(self, setup: Setup) -> None:
-        self._arithmetic = choose_precision(setup, on_gpu="as_pyiqa")
+        self._arithmetic = choose_precision(setup)
         self.precision = self._arithmetic.description
         self.batch_pixels = 2**16 if setup.device.type == "cpu" else 2**21
         self._standardise = Standardise((0.485, 0.456, 0.406), (0.229, 0.224, 0.225), setup.device)

@@ -30,7 +30,7 @@ class Dover:
     def __init__(self, setup: Setup) -> None:
         repo = Path(setup.options["repo"])
         self.device, self.seed = setup.device, setup.options["seed"]
-        self.arithmetic = choose_precision(setup, on_gpu="as_pyiqa")  # torch's defaults, so also the official code's
+        self.arithmetic = choose_precision(setup)
         self.precision = self.arithmetic.description
         self.recipe = {"revision": checkouts.revision(repo)}
         self.network = official_network(repo)

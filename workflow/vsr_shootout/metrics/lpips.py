@@ -22,7 +22,7 @@ class Lpips:
         net = setup.options.get("net", "alex")
         if net not in _SMALLEST_SIDE:
             raise ShootoutError(f"LPIPS has no net '{net}'. Use 'alex' or 'vgg'.")
-        self._arithmetic = choose_precision(setup, on_gpu="as_pyiqa")
+        self._arithmetic = choose_precision(setup)
         self.precision = self._arithmetic.description
         self.batch_pixels = 2**17 if setup.device.type == "cpu" else {"alex": 2**23, "vgg": 2**21}[net]
         self._smallest_side = _SMALLEST_SIDE[net]

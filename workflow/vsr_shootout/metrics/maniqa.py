@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from vsr_shootout.errors import ShootoutError
 from vsr_shootout.metrics.contract import Setup
 from vsr_shootout.metrics.layers import Checkpoint, Standardise
 from vsr_shootout.metrics.maniqa_network import Network
@@ -20,10 +19,8 @@ class Maniqa:
     batch_pixels = 1  # one frame's crops already fill a GPU
 
     def __init__(self, setup: Setup) -> None:
-        self._crop_count = setup.options.get("crops", 20)
-        if not isinstance(self._crop_count, int) or self._crop_count < 1:
-            raise ShootoutError(f"MANIQA's option crops is {self._crop_count!r}. Use a whole number of at least 1.")
-        self._arithmetic = choose_precision(setup, on_gpu="as_pyiqa")
+        self._crop_count = setup.options.get("crops", 20)  # fewer only in tests and benchmarks
+        self._arithmetic = choose_precision(setup)
         self.precision = self._arithmetic.description
         self._crops_at_once = 1 if setup.device.type == "cpu" else 20
         self._standardise = Standardise((0.5,) * 3, (0.5,) * 3, setup.device)

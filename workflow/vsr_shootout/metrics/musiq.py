@@ -19,7 +19,7 @@ class Musiq:
     undefined_when = "they are so narrow that nothing is left of their smallest copy"
 
     def __init__(self, setup: Setup) -> None:
-        self._arithmetic = choose_precision(setup, on_gpu="as_pyiqa")
+        self._arithmetic = choose_precision(setup)
         self.precision = self._arithmetic.description
         on_cpu = setup.device.type == "cpu"
         self.batch_pixels = 2**18 if on_cpu else 2**23

@@ -16,6 +16,9 @@ _BLOCK = 96
 _RADIUS, _SIGMA = 3, 7 / 6
 _LUMA = (0.299, 0.587, 0.114)
 _HALVING = [tap / 256 for tap in (-3, -9, 29, 111, 111, 29, -9, -3)]  # MATLAB's antialiased bicubic
+_OFFSETS = torch.arange(-_RADIUS, _RADIUS + 1, dtype=torch.float64)
+_BELL = torch.exp(-(_OFFSETS[:, None] ** 2 + _OFFSETS**2) / (2 * _SIGMA**2))
+_WINDOW = (_BELL / _BELL.sum()).float()[_RADIUS:, _RADIUS:].tolist()  # by distance from the centre
 
 
 class Niqe:
@@ -33,9 +36,6 @@ class Niqe:
         self.peak = torch.tensor(255.0, device=setup.device)
         # Three columns, so that BLAS takes the kernel that it takes for pyiqa's YIQ.
         self.luma_weights = torch.tensor([_LUMA] * 3, device=setup.device).T
-        offsets = torch.arange(-_RADIUS, _RADIUS + 1, dtype=torch.float64)
-        window = torch.exp(-(offsets[:, None] ** 2 + offsets**2) / (2 * _SIGMA**2))
-        self.window = (window / window.sum()).float()[_RADIUS:, _RADIUS:].tolist()  # by distance from the centre
 
     def reference_features(self, reference: torch.Tensor) -> None:
         return None
@@ -73,7 +73,7 @@ class Niqe:
         columns = [padded.narrow(2, _RADIUS, width)]
         columns += [padded.narrow(2, _RADIUS - x, width) + padded.narrow(2, _RADIUS + x, width) for x in (1, 2, 3)]
         result = padded.new_zeros(len(padded), height, width)
-        for y, weights in enumerate(self.window):
+        for y, weights in enumerate(_WINDOW):
             row = _weighted_sum(columns, weights)
             for top in {_RADIUS - y, _RADIUS + y}:
                 result += row.narrow(1, top, height)

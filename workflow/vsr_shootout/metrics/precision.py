@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from vsr_shootout.errors import ShootoutError
+from vsr_shootout.catalog.metrics import PrecisionName
 from vsr_shootout.metrics.contract import Setup
 
 
@@ -44,7 +44,7 @@ class Precision:
 
 
 FLOAT32 = Precision("float32")
-PRECISIONS = {
+PRECISIONS: dict[PrecisionName, Precision] = {
     "float32": FLOAT32,
     "as_pyiqa": Precision("TF32 convolutions", convolutions="tf32"),
     "split": Precision("TF32 convolutions, split bfloat16 products", convolutions="tf32", split_products=True),
@@ -53,11 +53,8 @@ PRECISIONS = {
 }
 
 
-def choose_precision(setup: Setup, on_gpu: str) -> Precision:
-    """The option `precision`, or else the metric's default. CPUs, and GPUs from before TF32, use float32."""
-    name = setup.options.get("precision", on_gpu)
-    if name not in PRECISIONS:
-        raise ShootoutError(f"The option precision is '{name}'. Use one of: {', '.join(PRECISIONS)}.")
+def choose_precision(setup: Setup) -> Precision:
+    """The option `precision`, by default torch's own choice. CPUs, and GPUs from before TF32, use float32."""
     if setup.device.type == "cuda" and torch.cuda.get_device_capability(setup.device) >= (8, 0):
-        return PRECISIONS[name]
+        return PRECISIONS[setup.options.get("precision", "as_pyiqa")]
     return FLOAT32
