@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# A run starts many processes, and each would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint gpu-check slurm-test
 

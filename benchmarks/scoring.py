@@ -49,7 +49,7 @@ SETS = {
     "length": [*CLASSICAL, "lpips", "niqe"],
     "dists": ["dists"],
 }
-DEFAULT = ["fidelity:416x256:12", "fidelity:1248x704:2", "source:416x256:12", "source:1248x704:3"]
+DEFAULT = ["fidelity:416x256:12", "fidelity:1248x704:1", "source:416x256:12", "source:1248x704:2"]
 DEFAULT += ["length:416x256:8", "dists:1920x1056:1"]
 QUICK = ["fidelity:192x192:1", "source:192x192:1", "length:192x192:1"]
 # pyiqa's SSIM rounds Y and clamps, which ours does not; on a GPU its convolutions are TF32.

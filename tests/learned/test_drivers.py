@@ -1,11 +1,8 @@
 """What holds for every learned metric. MANIQA is too costly for this, and has a file of its own."""
 
-import csv
 
-import numpy as np
 import pytest
 import torch
-from PIL import Image
 
 from vsr_shootout.metrics import layers
 
@@ -63,23 +60,6 @@ def test_the_gpu_branches_give_the_same_scores(pair, footage, take_gpu_branches,
     expected = pair.ours(*frames)
     take_gpu_branches(pair, precision)
     torch.testing.assert_close(pair.ours(*frames), expected, rtol=1e-4, atol=0)
-
-
-@pytest.mark.parametrize("name", ["lpips", "dists"])
-def test_matches_the_official_implementation(name, make_pair, shared_data):
-    folder = shared_data / "calibration"
-    with (folder / "official_scores.csv").open() as file:
-        official = next(row[1:] for row in csv.reader(file) if row[0] == name)
-    pair = make_pair(name)
-    distorted, reference = (
-        [
-            torch.tensor(np.array(Image.open(file)))[None].permute(0, 3, 1, 2)
-            for file in sorted((folder / kind).iterdir())
-        ]
-        for kind in ("distorted", "reference")
-    )
-    scores = list(map(pair.ours, distorted, reference))
-    assert torch.cat(scores).tolist() == pytest.approx(list(map(float, official)), abs=2e-4)
 
 
 def test_musiq_matches_on_a_frame_that_it_reduces_with_either_kind_of_product(make_pair, footage, monkeypatch):

@@ -174,7 +174,7 @@ def test_demo_clips_move_and_are_made_once(tmp_path):
         assert len(clips) == 6
         for (path,) in clips.values():
             shown = np.array(list(read_frames(path)), float)
-            assert len(shown) == 8 and abs(np.diff(shown, axis=0)).mean() > 1
+            assert len(shown) == 5 and abs(np.diff(shown, axis=0)).mean() > 1
     times = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
     make_demo_clips(tmp_path)
     assert times == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}

@@ -16,7 +16,7 @@ from vsr_shootout.media import encodings
 from vsr_shootout.media.resize import resize
 from vsr_shootout.media.write import write_frames, write_video
 
-FRAMES = 8
+FRAMES = 5
 FPS = 24.0
 
 
@@ -31,12 +31,12 @@ class Shot(NamedTuple):
 
 
 SHOTS = {
-    "astronaut": Shot(data.astronaut, (256, 192), (230, 230), 1.5, (3.0, 1.0), zoom=-0.006),
-    "cat": Shot(data.chelsea, (192, 256), (225, 150), 1.35, (-2.5, 0.7), roll=0.3),
-    "coffee": Shot(data.coffee, (192, 256), (300, 200), 1.7, (1.0, -1.5), zoom=0.01),
-    "deep_field": Shot(data.hubble_deep_field, (192, 256), (500, 430), 2.0, (2.0, 2.0), roll=-0.6),
-    "motorcycle": Shot(lambda: data.stereo_motorcycle()[0], (192, 256), (380, 250), 2.0, (6.5, 0.0)),
-    "rocket": Shot(data.rocket, (256, 192), (320, 220), 1.35, (0.5, -3.5), zoom=0.004),
+    "astronaut": Shot(data.astronaut, (224, 160), (230, 230), 1.7, (3.0, 1.0), zoom=-0.006),
+    "cat": Shot(data.chelsea, (160, 224), (225, 150), 1.55, (-2.5, 0.7), roll=0.3),
+    "coffee": Shot(data.coffee, (160, 224), (300, 200), 1.95, (1.0, -1.5), zoom=0.01),
+    "deep_field": Shot(data.hubble_deep_field, (160, 224), (500, 430), 2.3, (2.0, 2.0), roll=-0.6),
+    "motorcycle": Shot(lambda: data.stereo_motorcycle()[0], (160, 224), (380, 250), 2.3, (6.5, 0.0)),
+    "rocket": Shot(data.rocket, (224, 160), (320, 220), 1.55, (0.5, -3.5), zoom=0.004),
 }
 
 
