@@ -4,7 +4,7 @@
 
 A case is SET:WIDTHxHEIGHT:FRAMES, with SET one of
     fidelity   psnr, psnr_y, ssim, ssim_y, lpips, dists, niqe
-    all        those, musiq, clipiqa and maniqa (on two cores MANIQA alone takes six minutes a frame, at any size)
+    all        those, musiq, clipiqa and maniqa (on two cores MANIQA alone takes up to 18 minutes a frame, at any size)
     source     musiq, clipiqa, niqe and dslpips, on a source dataset
     length     peak memory of the four classical metrics, LPIPS and NIQE, for FRAMES and for ten times as many
     dists      peak memory of DISTS
@@ -49,7 +49,7 @@ SETS = {
     "length": [*CLASSICAL, "lpips", "niqe"],
     "dists": ["dists"],
 }
-DEFAULT = ["fidelity:416x256:12", "fidelity:1248x704:1", "source:416x256:12", "source:1248x704:2"]
+DEFAULT = ["fidelity:416x256:12", "fidelity:1248x704:1", "source:416x256:12", "source:1248x704:4"]
 DEFAULT += ["length:416x256:8", "dists:1920x1056:1"]
 QUICK = ["fidelity:192x192:1", "source:192x192:1", "length:192x192:1"]
 # pyiqa's SSIM rounds Y and clamps, which ours does not; on a GPU its convolutions are TF32.
