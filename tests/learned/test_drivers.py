@@ -1,6 +1,5 @@
 """What holds for every learned metric. MANIQA is too costly for this, and has a file of its own."""
 
-
 import pytest
 import torch
 
