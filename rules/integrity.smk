@@ -10,7 +10,7 @@ rule inspect:
         session.run(rule, output)
 
 
-# The session makes this a checkpoint when it is due, so that cells are judged by the new manifest.
+# The session makes this a checkpoint if the new manifest changes which cells are due.
 rule gate:
     """Gather a dataset's findings, and freeze the frames that every method is scored on."""
     input:

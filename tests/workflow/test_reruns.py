@@ -113,6 +113,15 @@ def test_a_method_that_shortens_a_clip_redoes_that_clip_only(finished):
     assert finished.record("one/scores/b/nearest/error.json")["frames"] == list(range(6))
 
 
+def test_the_dag_is_built_again_only_if_the_gate_changes_what_is_due(finished):
+    rebuilt = "Updating checkpoint dependencies"
+    finished.study["methods"]["whole"] = command()
+    finished.study["methods"]["bicubic"]["filter"] = "lanczos"
+    assert rebuilt not in finished.run("--verbose").text
+    finished.study["methods"]["short"] = command("--only b --drop 2")
+    assert rebuilt in finished.run("--verbose").text
+
+
 def test_a_new_method_rebuilds_only_its_own_assets(finished):
     finished.study["methods"]["lanczos"] = {"type": "resize", "filter": "lanczos"}
     assets = {path for path in finished.run().written if path.endswith("assets.json")}

@@ -66,7 +66,7 @@ class DatasetLayout:
         return self.records(clip) / method / "assets.json"
 
     def cell(self, clip: str, method: str, metric: str) -> Path:
-        return self.root / "scores" / clip / method / f"{metric}.json"
+        return self.root / f"scores/{clip}/{method}/{metric}.json"
 
     def log(self, clip: str, step: str) -> Path:
         return self.root / "logs" / clip / f"{step}.log"

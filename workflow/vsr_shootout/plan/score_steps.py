@@ -41,7 +41,7 @@ class Weights(Step):
 
 
 class Gate(Step):
-    """A checkpoint: once it has run, Snakemake asks again which cells are due."""
+    """Its manifest can change which cells are due."""
 
     stage = Stage.CHECK
     ends_the_run_on_failure = True

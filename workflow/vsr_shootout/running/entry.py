@@ -1,6 +1,5 @@
 """What the Snakefile calls first."""
 
-import gc
 from typing import Any
 
 from snakemake.logging import logger
@@ -9,16 +8,16 @@ from vsr_shootout.running.cluster import ClusterSession
 from vsr_shootout.running.log_filter import LogFilter
 from vsr_shootout.running.session import Session, plainly
 from vsr_shootout.running.settings import read_settings
+from vsr_shootout.running.shortcuts import spare_the_collector
 
 
 @plainly
 def open_session(workflow: Any, config: dict[str, Any]) -> Session:
-    # A DAG is millions of long-lived objects, which the default settings would search again and again.
-    gc.set_threshold(200_000, 50, 100)
+    spare_the_collector()
     settings = read_settings(workflow, config)
     if settings.shards or workflow.remote_exec:
         return ClusterSession(workflow, settings)
     session = Session(workflow, settings)
-    if workflow.modifier.is_main_snakefile():
+    if session.is_main:
         logger.addFilter(LogFilter(workflow, session))
     return session

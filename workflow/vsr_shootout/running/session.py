@@ -1,7 +1,6 @@
 """One invocation of Snakemake. Rules name their files; this says what they read, and which are due."""
 
 import functools
-import inspect
 import re
 import sys
 import threading
@@ -14,6 +13,7 @@ from vsr_shootout.errors import ShootoutError
 from vsr_shootout.plan.graph import Graph
 from vsr_shootout.plan.score_steps import Cell, Gate
 from vsr_shootout.plan.step import Step
+from vsr_shootout.running import shortcuts
 from vsr_shootout.running.execution import Execution, on_stop_signals
 from vsr_shootout.running.outcome import print_outcome
 from vsr_shootout.running.settings import Settings, run_jobs_in_threads
@@ -39,20 +39,24 @@ def plainly(function: Callable[P, R]) -> Callable[P, R]:
 class Session:
     def __init__(self, workflow: Any, settings: Settings) -> None:
         self._workflow, self.settings = workflow, settings
+        self.is_main: bool = workflow.modifier.is_main_snakefile()  # or else a module of another workflow
         self.plan = settings.plan
         self.graph = Graph(self.plan)
         self.reasons: dict[str, str] = {}  # of the records that we force
         self.execution: Execution | None = None
-        self._clip_order: dict[str, int] = {}
+        self._clip_order: dict[tuple[str, str], int] = {}
         self._starting = threading.Lock()
         self._dag_has_changed = False
+        self._input_functions: list[Callable[[Any], list[str]]] = []
+        self._is_adapted = False
+        self._due_at_start: dict[str, str] = {}
 
     def inputs(self, pattern: Any) -> Callable[[Any], list[str]]:
         """The input function of the rule whose output is `pattern`. It also forces the job if its record is stale."""
 
         @plainly
         def input_files(wildcards: Any) -> list[str]:
-            run_jobs_in_threads(self._workflow)
+            self._adapt_snakemake()
             output = str(pattern).format_map(dict(wildcards.items()))
             step = self.graph.step(output)
             reason = step.why_stale()
@@ -63,8 +67,7 @@ class Session:
                 files.append(str(step.gate.output) if reason else ancient(str(step.gate.output)))
             return files
 
-        # Snakemake inspects the function anew for every job.
-        vars(input_files)["__signature__"] = inspect.signature(input_files)
+        self._input_functions.append(input_files)
         return input_files
 
     def dataset_pattern(self, rated: bool) -> str:
@@ -75,7 +78,7 @@ class Session:
 
     def priority(self, wildcards: Any) -> int:
         """Keeps the cells of a clip together, so that they reach the pool as one batch."""
-        return -1 - self._clip_order.setdefault(f"{wildcards.dataset}/{wildcards.clip}", len(self._clip_order))
+        return -1 - self._clip_order.setdefault((wildcards["dataset"], wildcards["clip"]), len(self._clip_order))
 
     @plainly
     def targets(self, dataset: str | None = None) -> list[str]:
@@ -106,7 +109,9 @@ class Session:
         """The body of every job."""
         step = self.graph.step(str(output[0]))
         self._started().run(rule, step)
-        self._dag_has_changed |= isinstance(step, Gate)
+        if isinstance(step, Gate) and self._changes_what_is_due(step):
+            # Snakemake builds the DAG again after a checkpoint, while every lane idles. Most gates change nothing.
+            self._workflow.get_rule(rule).is_checkpoint = self._dag_has_changed = True
 
     def recount(self) -> None:
         if self._dag_has_changed and self.execution:
@@ -129,13 +134,24 @@ class Session:
         """In a module, whose `onstart` Snakemake does not call, the first job gets here first."""
         with self._starting:
             if self.execution is None:
-                due = self.due()
+                due = self._due_at_start = self.due()
                 self.execution = Execution(self.settings, self.graph, due, self._workflow.scheduler.exit_gracefully)
-                # Declared as a checkpoint, the gate would have the whole DAG built twice even when it is not due.
-                for output, rule in due.items():
-                    if isinstance(self.graph.known(output), Gate):
-                        self._workflow.get_rule(rule).is_checkpoint = True
             return self.execution
+
+    def _adapt_snakemake(self) -> None:
+        """The first input function is the first of our code to run once Snakemake has its settings and its DAG."""
+        if not self._is_adapted:
+            self._is_adapted = True
+            run_jobs_in_threads(self._workflow)
+            if self.is_main:
+                shortcuts.take(self._workflow, self._input_functions)
+
+    def _changes_what_is_due(self, gate: Gate) -> bool:
+        """Whether its new manifest leaves a clip out, outdates a cell that was not due, or clears one we forced."""
+        return not all(clip["included"] for clip in gate.clips.values()) or any(
+            str(cell.output) not in self._due_at_start if cell.why_stale() else str(cell.output) in self.reasons
+            for cell in self.graph.opened[gate.dataset.id].cells
+        )
 
     def _force(self, output: str, reason: str | None) -> None:
         forced = self._workflow.dag.forcefiles
