@@ -5,7 +5,7 @@ from torch.nn import functional
 from vsr_shootout.metrics.winograd import Winograd
 
 
-@pytest.mark.parametrize("size", [(1, 1), (4, 4), (5, 18), (31, 7), (90, 101), (9, 2100)])
+@pytest.mark.parametrize("size", [(1, 1), (4, 4), (5, 18), (31, 7), (131, 150), (9, 4200)])
 @pytest.mark.parametrize("has_bias", [True, False])
 def test_it_equals_a_direct_convolution_in_float64(size, has_bias):
     torch.manual_seed(0)
