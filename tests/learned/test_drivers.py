@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from vsr_shootout.metrics import layers
+from vsr_shootout.metrics.precision import FLOAT32
 
 SMALLEST_SIDE = {"lpips": 31, "lpips_vgg": 16, "dists": 1, "clipiqa": 31, "musiq": 1}
 
@@ -67,3 +68,13 @@ def test_musiq_matches_on_a_frame_that_it_reduces_with_either_kind_of_product(ma
     for has_avx512 in (False, True):
         monkeypatch.setattr(layers, "_HAS_AVX512", has_avx512)
         torch.testing.assert_close(pair.ours(frame), expected, rtol=1e-5, atol=0)
+
+
+@pytest.mark.parametrize("has_avx512", [False, True])
+@pytest.mark.parametrize("batch", [1, 3])
+def test_either_kind_of_row_product_equals_float64(monkeypatch, has_avx512, batch):
+    monkeypatch.setattr(layers, "_HAS_AVX512", has_avx512)
+    torch.manual_seed(0)
+    left, right = torch.randn(batch, 70, 33), torch.randn(batch, 33, 50).mT
+    products = layers.row_products(left, right, FLOAT32)
+    torch.testing.assert_close(products.double(), left.double() @ right.double().mT, rtol=0, atol=1e-4)

@@ -12,6 +12,7 @@ from vsr_shootout.metrics.transformer import Block
 _PATCH = 32
 _LONGER_SIDES = (224, 384)  # of the two reduced copies; the third is the frame itself
 _GRID = 10  # positions are hashed to a grid of this side
+_GROUPS = 32  # of every group norm
 _ENCODER = "transformer_encoder"
 
 
@@ -106,7 +107,20 @@ class _NormedConv:
         self._eps = eps
 
     def __call__(self, features: Tensor) -> Tensor:
-        return functional.group_norm(self._conv(features), 32, self._gain, self._bias, self._eps)
+        features = self._conv(features)
+        if not features.is_cpu or features.shape[1] > 2 * _GROUPS:
+            return functional.group_norm(features, _GROUPS, self._gain, self._bias, self._eps)
+        # torch's channels_last kernel vectorises within a group, which makes it seven times slower on two channels.
+        pixels = features.permute(0, 2, 3, 1)
+        pixels -= _group_means(pixels)
+        scale = (_group_means(pixels.square()) + self._eps).rsqrt_() * self._gain
+        return torch.addcmul(self._bias, pixels, scale, out=pixels).permute(0, 3, 1, 2)
+
+
+def _group_means(pixels: Tensor) -> Tensor:
+    """[N, H, W, C] to [N, 1, 1, C]: for each channel, the mean of its group."""
+    groups = pixels.mean((1, 2), keepdim=True).unflatten(3, (_GROUPS, -1))
+    return groups.mean(4, keepdim=True).expand_as(groups).flatten(3)
 
 
 def _block(checkpoint: Checkpoint, name: str) -> Block:
