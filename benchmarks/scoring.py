@@ -4,7 +4,7 @@
 
 A case is SET:WIDTHxHEIGHT:FRAMES, with SET one of
     fidelity   psnr, psnr_y, ssim, ssim_y, lpips, dists, niqe
-    all        those, musiq, clipiqa and maniqa (on two cores MANIQA alone takes up to 18 minutes a frame, at any size)
+    all        those, musiq, clipiqa and maniqa (on two cores MANIQA alone takes up to 25 minutes a frame, at any size)
     source     musiq, clipiqa, niqe and dslpips, on a source dataset
     length     peak memory of the four classical metrics, LPIPS and NIQE, for FRAMES and for ten times as many
     dists      peak memory of DISTS
