@@ -70,6 +70,13 @@ def test_a_deleted_cell_and_a_deleted_frame_are_made_again(finished):
     assert run.restored == {("c", "bicubic")}
 
 
+def test_a_deleted_manifest_is_made_again_and_its_cells_are_kept(finished):
+    (finished.results / "one/manifest.json").unlink()
+    run = finished.run()
+    assert "one/manifest.json" in run.written
+    assert not run.cells
+
+
 def test_a_frame_edited_in_place_redoes_its_clip(finished):
     brighten(finished.folder / "data/one/b/000002.png")
     assert_redoes(finished, cells([("one", "b")]))

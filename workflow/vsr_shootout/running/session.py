@@ -147,9 +147,10 @@ class Session:
                 shortcuts.take(self._workflow, self._input_functions)
 
     def _changes_what_is_due(self, gate: Gate) -> bool:
-        """Whether its new manifest leaves a clip out, outdates a cell that was not due, or clears one we forced."""
+        """Whether its new manifest leaves a clip out, or calls for other cells than those that were planned."""
+        due = self._due_at_start
         return not all(clip["included"] for clip in gate.clips.values()) or any(
-            str(cell.output) not in self._due_at_start if cell.why_stale() else str(cell.output) in self.reasons
+            (str(cell.output) in due) != bool(cell.why_stale() or str(cell.inspect.restore.output) in due)
             for cell in self.graph.opened[gate.dataset.id].cells
         )
 
