@@ -110,7 +110,7 @@ class _NormedConv:
         features = self._conv(features)
         if not features.is_cpu or features.shape[1] > 2 * _GROUPS:
             return functional.group_norm(features, _GROUPS, self._gain, self._bias, self._eps)
-        # torch's channels_last kernel vectorises within a group, which makes it seven times slower on two channels.
+        # torch's channels_last kernel is several times slower than this on groups of two channels.
         pixels = features.permute(0, 2, 3, 1)
         pixels -= _group_means(pixels)
         scale = (_group_means(pixels.square()) + self._eps).rsqrt_() * self._gain
