@@ -72,6 +72,9 @@ def test_a_deleted_cell_and_a_deleted_frame_are_made_again(finished):
 
 def test_a_deleted_manifest_is_made_again_and_its_cells_are_kept(finished):
     (finished.results / "one/manifest.json").unlink()
+    dry = finished.dry_run()
+    assert dry.cells == cells(CLIPS[:2])
+    assert "still hold will be kept" in dry.text
     run = finished.run()
     assert "one/manifest.json" in run.written
     assert not run.cells

@@ -1,6 +1,7 @@
 """What Snakemake prints: nothing for each job in a real run, and our reasons in a dry one."""
 
 import logging
+from collections.abc import Iterator
 from typing import Any
 
 from vsr_shootout.running.outcome import print_outcome
@@ -20,6 +21,7 @@ _LOWER_BOUND = (
     "This list is a lower bound. The integrity gate has yet to run: if a clip's frames turn out to have changed, "
     "its other cells are redone too."
 )
+_UPPER_BOUND = "A dataset has no manifest, so its finished cells are listed too. Those that still hold will be kept."
 
 
 class LogFilter(logging.Filter):
@@ -33,8 +35,8 @@ class LogFilter(logging.Filter):
         if self._workflow.dryrun:
             if event == "job_info" and (reason := session.reasons.get(next(iter(fields["output"]), ""))):
                 fields["reason"] = reason
-            if text.startswith("This was a dry-run") and self._is_lower_bound():
-                record.msg = f"{text}\n{_LOWER_BOUND}"
+            if text.startswith("This was a dry-run"):
+                record.msg = "\n".join([text, *self._caveats()])
             return "provenance/metadata" not in text  # which we do without
         if text.startswith("Nothing to be done"):  # Snakemake calls no hook then
             print_outcome(session.graph)
@@ -46,7 +48,10 @@ class LogFilter(logging.Filter):
             return False
         return not (event in _NOISY_EVENTS or text.startswith(_CHATTER))
 
-    def _is_lower_bound(self) -> bool:
+    def _caveats(self) -> Iterator[str]:
         due = self._session.due()
         gated = [steps for steps in self._session.graph.opened.values() if str(steps.gate.output) in due]
-        return any(str(cell.output) not in due for steps in gated for cell in steps.cells)
+        if any(str(cell.output) not in due for steps in gated for cell in steps.cells):
+            yield _LOWER_BOUND
+        if any(cell.record for steps in gated if not steps.gate.output.exists() for cell in steps.cells):
+            yield _UPPER_BOUND
